@@ -1,0 +1,110 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Reply is a turn whose prompt is saved. Its fields change during Run, so read them before or after.
+type Reply struct {
+	Chat    *Chat   // as last saved
+	Commit  string  // the last commit of this turn, if any
+	Message Message // the reply; its text is filled in when Run returns
+
+	manager *Manager
+	turn    Turn
+	journal Journal
+}
+
+// SaveError means that a reply came but could not be committed. Its journal stays for the next start.
+type SaveError struct{ Err error }
+
+func (e *SaveError) Error() string { return "the reply is not saved: " + e.Err.Error() }
+func (e *SaveError) Unwrap() error { return e.Err }
+
+var errReplyTooLarge = errors.New("the reply went over the limit of 16 MiB, and was stopped there")
+
+// Run streams the reply to emit and commits it, whole or not. Cancelling ctx stops it as interrupted, which is
+// no error. The error is the backend's, a *SaveError, or both joined. A reply that never began is not stored.
+func (r *Reply) Run(ctx context.Context, emit func(Delta)) error {
+	err := r.stream(ctx, emit)
+	r.Message.Time = Now()
+	switch {
+	case err != nil && ctx.Err() != nil:
+		r.Message.Status, err = Interrupted, nil
+	case err != nil:
+		r.Message.Status, r.Message.Error = Failed, err.Error()
+	}
+	r.Message.Parent = ""
+	fault, ok := errors.AsType[*BackendError](err)
+	if r.Message.Silent() && (r.Message.Status == Interrupted || ok && fault.Fault != Broken) {
+		r.closeJournal(true)
+		return err
+	}
+	saveErr := r.save(r.Message, false)
+	r.closeJournal(saveErr == nil)
+	if saveErr != nil {
+		return errors.Join(err, &SaveError{saveErr})
+	}
+	return err
+}
+
+func (r *Reply) stream(ctx context.Context, emit func(Delta)) error {
+	name, _ := SplitModel(r.turn.Model)
+	backend, err := r.manager.Backend(name)
+	if err != nil {
+		return err
+	}
+	req, notice := r.request(ctx)
+	if notice != "" {
+		emit(Delta{Notice: notice})
+	}
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var content, reasoning strings.Builder
+	var first time.Time
+	journal := r.journal
+	result, err := backend.Stream(ctx, req, func(d Delta) {
+		if content.Len()+reasoning.Len()+len(d.Content)+len(d.Reasoning) > MaxText {
+			stop(errReplyTooLarge)
+		}
+		if errors.Is(context.Cause(ctx), errReplyTooLarge) {
+			return
+		}
+		if d.Content != "" || d.Reasoning != "" {
+			if first.IsZero() {
+				first = time.Now()
+			}
+			content.WriteString(d.Content)
+			reasoning.WriteString(d.Reasoning)
+			// The journal comes before the screen, so that whatever was seen survives a kill.
+			if journal != nil {
+				if err := journal.Append(d); err != nil {
+					journal, d.Notice = nil, fmt.Sprintf("this reply would not survive a crash: %v", err)
+				}
+			}
+		}
+		emit(d)
+	})
+	r.Message.Content, r.Message.Reasoning, r.Message.Usage = content.String(), reasoning.String(), result.Usage
+	if result.Usage.MS == 0 && result.Usage.Output > 0 && !first.IsZero() {
+		r.Message.Usage.MS = int(time.Since(first).Milliseconds())
+	}
+	if result.Cut {
+		r.Message.Status = Length
+	}
+	if errors.Is(context.Cause(ctx), errReplyTooLarge) {
+		return errReplyTooLarge
+	}
+	return err
+}
+
+func (r *Reply) closeJournal(settled bool) {
+	if r.journal != nil {
+		r.journal.Close(settled)
+	}
+}
