@@ -21,7 +21,7 @@ func newSet(t *testing.T, text string) *Set {
 	t.Helper()
 	home := t.TempDir()
 	t.Setenv("CHATHUB_HOME", home)
-	t.Setenv("OLLAMA_HOST", backendtest.FreeAddress(t))
+	t.Setenv("OLLAMA_HOST", backendtest.ClosedAddress(t))
 	for _, name := range []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY"} {
 		t.Setenv(name, "")
 	}

@@ -22,7 +22,7 @@ const patience = 2 * time.Minute
 // OLLAMA_HOST.
 func StartOllama(t testing.TB, models ...Model) string {
 	t.Helper()
-	program, dir, address := find(t, "ollama"), t.TempDir(), FreeAddress(t)
+	program, dir, address := find(t, "ollama"), t.TempDir(), freeAddress(t)
 	ollama := func(args ...string) *exec.Cmd {
 		cmd := exec.Command(program, args...)
 		cmd.Dir = dir
@@ -54,7 +54,7 @@ func StartOllama(t testing.TB, models ...Model) string {
 // for an openai backend, which ends in /v1.
 func StartLlama(t testing.TB, model ...Model) string {
 	t.Helper()
-	program, dir, address := find(t, "llama-server"), t.TempDir(), FreeAddress(t)
+	program, dir, address := find(t, "llama-server"), t.TempDir(), freeAddress(t)
 	m := append(model, Tiny())[0]
 	host, port, _ := net.SplitHostPort(address)
 	cmd := exec.Command(program, "-m", write(t, dir, m.Name+".gguf", m.gguf()), "--alias", m.Name,
@@ -62,17 +62,6 @@ func StartLlama(t testing.TB, model ...Model) string {
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}
 	serve(t, cmd, "http://"+address+"/health")
 	return "http://" + address + "/v1"
-}
-
-// FreeAddress is a loopback address on which nothing listens.
-func FreeAddress(t testing.TB) string {
-	t.Helper()
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = l.Close() }()
-	return l.Addr().String()
 }
 
 func find(t testing.TB, name string) string {
