@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"golang.org/x/sys/unix"
@@ -78,7 +77,7 @@ func (s *Store) checkOut(files []*workFile, known realDirs) (changed []string, e
 	for _, f := range files {
 		Step("check out a file")
 		target := s.workPath(f.path)
-		changed = append(changed, filepath.Dir(target))
+		changed = append(changed, s.workPath(path.Dir(f.path)))
 		now, _, unreadable := s.inspect(f.path, known)
 		switch {
 		case unreadable != nil || now.Hash != f.was:

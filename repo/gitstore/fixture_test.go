@@ -19,6 +19,9 @@ func TestMain(m *testing.M) {
 	}
 	_ = os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	_ = os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	if job := os.Getenv("CHILD_JOB"); job != "" {
+		runChild(job)
+	}
 	os.Exit(m.Run())
 }
 
