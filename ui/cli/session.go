@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"errors"
-	"io"
+	"context"
 	"os"
 
 	"chathub/chat/backend"
 	"chathub/chat/config"
+	"chathub/repo"
 )
 
 // session is what the commands share. Its config and backends are ready when a command runs, unless that is
@@ -19,7 +19,7 @@ type session struct {
 
 	config   *config.Config
 	backends *backend.Set
-	opened   []io.Closer
+	opened   *repo.Repo
 
 	stdout, stderr *stream
 	meter          *meter
@@ -39,9 +39,33 @@ func (s *session) configure() error {
 	return s.backends.Check()
 }
 
-func (s *session) close() (err error) {
-	for _, c := range s.opened {
-		err = errors.Join(err, c.Close())
+// repo opens the user's repository, once. It is closed when the command ends.
+func (s *session) repo() (*repo.Repo, error) {
+	if s.opened != nil {
+		return s.opened, nil
 	}
-	return err
+	r, err := repo.Open(s.config.RepoDir(s.config.User), s.config.User)
+	if err != nil {
+		return nil, err
+	}
+	r.OnProgress(func(p repo.Progress) { s.meter.show(p.Task, int64(p.Done), int64(p.Total)) })
+	s.opened = r
+	return r, nil
+}
+
+// findChat opens the repository and returns the id of the chat that a CHAT argument names.
+func (s *session) findChat(ctx context.Context, name string, in repo.Scope) (*repo.Repo, string, error) {
+	r, err := s.repo()
+	if err != nil {
+		return nil, "", err
+	}
+	id, err := r.Find(ctx, name, in)
+	return r, id, err
+}
+
+func (s *session) close() error {
+	if s.opened == nil {
+		return nil
+	}
+	return s.opened.Close()
 }
