@@ -17,12 +17,13 @@ var errNotADate = errors.New("is not a date: write it as 2026-03-01, or with a t
 // ParseTime reads a date or a time as people type them, in now's time zone unless it names one. A date alone is
 // the end of that day. One that could be read in two ways is refused, with the spelling to use.
 func ParseTime(text string, now time.Time) (time.Time, error) {
-	spelling := strings.Join(strings.Fields(strings.NewReplacer(
-		"年", "-", "月", "-", "日", " ", "今日", "today ", "一昨日", "2 days ago ", "昨日", "yesterday ",
-		"時", ":", "分", ":", "秒", "", "−", "-", "ー", "-", "‐", "-", "–", "-", ",", " ",
-	).Replace(chat.Fold(text))), " ")
+	spelling := respell(text)
 	if spelling == "now" {
 		return now, nil
+	}
+	if m := match(`(\d{1,4}) (h|m)(?:our|inute)s? ago`, spelling); m != nil {
+		ago, err := time.ParseDuration(m[0] + m[1])
+		return now.Add(-ago), err
 	}
 	date, clock := splitClock(spelling)
 	day, err := parseDay(date, now, clock != nil)
@@ -36,6 +37,22 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("%q %w", strings.TrimSpace(text), err)
 	}
 	return day, nil
+}
+
+// respell puts a date in lower case and plain punctuation, and a Japanese one into English.
+func respell(text string) string {
+	text = chat.Fold(text)
+	if m := match(`(.*)(午前|午後)(.*)`, text); m != nil {
+		text = m[0] + " " + m[2] + m[1]
+	}
+	if m := match(`\s*(1[0-2]|0?[1-9])月(.*)`, text); m != nil { // with no year, numbers alone would be ambiguous
+		text = strings.ToLower(time.Month(number(m[0])).String()) + " " + m[1]
+	}
+	return strings.Join(strings.Fields(strings.NewReplacer(
+		"週間前", " weeks ago ", "日前", " days ago ", "時間前", " hours ago", "分前", " minutes ago",
+		"今日", "today ", "一昨日", "2 days ago ", "昨日", "yesterday ", "午前", "am", "午後", "pm",
+		"年", "-", "月", "-", "日", " ", "時", ":", "分", ":", "秒", "", "−", "-", "ー", "-", "‐", "-", "–", "-", ",", " ",
+	).Replace(text)), " ")
 }
 
 // match returns a pattern's groups, or nil. Patterns are compiled as needed, since most runs read no date.
@@ -66,12 +83,15 @@ func atClock(day time.Time, clock []string, zone *time.Location) (time.Time, err
 			hour += 12
 		}
 	}
-	if offset != "" {
+	if offset == "z" || offset == "utc" {
 		zone = time.UTC
-		if t, err := time.Parse("-0700", offset); err == nil {
-			_, east := t.Zone()
-			zone = time.FixedZone("", east)
+	} else if offset != "" {
+		t, err := time.Parse("-0700", offset)
+		if err != nil {
+			return day, errors.New("has a time zone that does not exist")
 		}
+		_, east := t.Zone()
+		zone = time.FixedZone("", east)
 	}
 	return time.Date(day.Year(), day.Month(), day.Day(), hour, minute, 0, 0, zone).Add(seconds), nil
 }

@@ -40,6 +40,15 @@ func (r *Repo) Find(ctx context.Context, name string, in Scope) (id string, err 
 			return "", err
 		}
 	}
+	// It may be a file or a title that was written by hand, and is not committed yet.
+	if len(found) == 0 {
+		if _, err = r.commitEdits(ctx); err == nil {
+			found, err = r.namedNow(ctx, name, in.Deleted)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
 	switch len(found) {
 	case 0:
 		return "", r.noSuchChat(ctx, name)

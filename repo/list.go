@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -84,12 +83,24 @@ func (r *Repo) listNow(ctx context.Context, s catalog.Selection, stale bool) (fi
 			err = r.ask(ctx, listStage, read)
 		}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for i := range files {
-		files[i].Problem = cmp.Or(files[i].Problem, r.problems[files[i].Path])
-	}
+	r.markBroken(files)
 	return files, err
+}
+
+// markBroken adds the faults that are only in the work tree. It looks again at the files that Scan named, since
+// they may have been mended.
+func (r *Repo) markBroken(files []catalog.File) {
+	r.mu.Lock()
+	suspects := r.suspects
+	r.mu.Unlock()
+	for i := range files {
+		if f := &files[i]; suspects[f.Path] {
+			now, err := r.readWork(f.Path)
+			if f.Problem = now.Problem; err != nil {
+				f.Problem = err.Error()
+			}
+		}
+	}
 }
 
 func (r *Repo) listAt(ctx context.Context, rev string, s catalog.Selection) ([]catalog.File, error) {

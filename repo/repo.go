@@ -32,8 +32,8 @@ type Repo struct {
 	background sync.WaitGroup
 
 	mu        sync.Mutex
-	places    map[string]place  // where the chats that were loaded or saved are, by id
-	problems  map[string]string // what the last Scan found wrong, by path
+	places    map[string]place // where the chats that were loaded or saved are, by id
+	suspects  map[string]bool  // the paths that the last Scan named
 	progress  func(Progress)
 	keepingUp bool // keepUp is running,
 	behind    bool // and has more to do

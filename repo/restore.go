@@ -46,7 +46,7 @@ func (r *Repo) Restore(ctx context.Context, id, at string) (commit string, err e
 	})
 }
 
-// versionToRestore also returns a commit that has the version's attachments, if one is known.
+// versionToRestore also returns a commit that has the version's attachments.
 func (r *Repo) versionToRestore(ctx context.Context, id, at string, now chatFile) (then chatFile, from gitstore.Hash, err error) {
 	if at != "" {
 		if from, err = r.resolve(ctx, at); err == nil {
@@ -57,18 +57,18 @@ func (r *Repo) versionToRestore(ctx context.Context, id, at string, now chatFile
 	if now.chat != nil {
 		return then, from, fmt.Errorf("chat %s is not deleted: to go back to an earlier version, say which with --at", id)
 	}
-	var found bool
+	var commit string
 	if err = r.ask(ctx, historyStage, func(tx *catalog.Tx) (err error) {
-		then.File, found, err = tx.LastSound(id)
+		then.File, commit, err = tx.LastSound(id)
 		return err
 	}); err != nil {
 		return then, from, err
 	}
-	if !found {
+	if commit == "" {
 		return then, from, notFoundf("history has no sound version of chat %s", id)
 	}
 	then, err = r.readEntry(then.Path, then.entry())
-	return then, from, err
+	return then, parseHash(commit), err
 }
 
 // makeRoom readies the work tree for a version to replace the chat's file, and returns where it goes: back to

@@ -23,12 +23,12 @@ func (r *Repo) Scan(ctx context.Context) ([]Problem, error) {
 	if err == nil {
 		problems, err = r.withCommittedProblems(ctx, problems)
 	}
-	byPath := map[string]string{}
+	suspects := map[string]bool{}
 	for _, p := range problems {
-		byPath[p.Path] = p.Err.Error()
+		suspects[p.Path] = true
 	}
 	r.mu.Lock()
-	r.problems = byPath
+	r.suspects = suspects
 	r.mu.Unlock()
 	return append(problems, unsaved...), err
 }

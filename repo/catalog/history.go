@@ -192,14 +192,12 @@ func (t *Tx) Deleted() (files []File, err error) {
 	return files, err
 }
 
-// LastSound returns the newest version of a chat that parses, which is how a deleted one last was.
-func (t *Tx) LastSound(id string) (File, bool, error) {
-	files, err := t.files(`SELECT `+fileFields+` FROM versions f JOIN commits c USING (seq)
-		WHERE f.id = ? AND f.logged AND f.problem = '' ORDER BY c.rank DESC, f.seq DESC LIMIT 1`, id)
-	if len(files) == 0 {
-		return File{}, false, err
-	}
-	return files[0], true, err
+// LastSound returns the newest version of a chat that parses, which is how a deleted one last was, and a commit
+// that has it. That is "" if there is none.
+func (t *Tx) LastSound(id string) (f File, commit string, err error) {
+	_, err = t.row(`SELECT `+fileFields+`, lower(hex(iif(f.gone, c.parent, c.hash))) FROM versions f JOIN commits c USING (seq)
+		WHERE f.id = ? AND f.logged AND f.problem = '' ORDER BY c.rank DESC, f.seq DESC LIMIT 1`, []any{id}, append(f.fields(), &commit)...)
+	return f, commit, err
 }
 
 func (c *Commit) words() string {
