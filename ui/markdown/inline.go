@@ -24,7 +24,8 @@ const (
 	literal // a code span
 	formula
 	linked
-	aside // what is added to show a link's address
+	aside  // what is added to show a link's address
+	hinted // an aside that a browser shows by itself
 )
 
 // span is clean text with one look.
@@ -163,9 +164,13 @@ func (f *flattener) link(n ast.Node, address, title string, as span) {
 		title = `"` + title + `"`
 	}
 	if note := strings.TrimSpace(address + " " + title); note != "" {
-		f.add(" (", span{look: aside})
-		f.add(note, span{look: aside, link: link})
-		f.add(")", span{look: aside})
+		as := aside
+		if link != "" && title == "" {
+			as |= hinted
+		}
+		f.add(" (", span{look: as})
+		f.add(note, span{look: as, link: link})
+		f.add(")", span{look: as})
 	}
 }
 

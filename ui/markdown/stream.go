@@ -6,7 +6,6 @@
 package markdown
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"chathub/ui/term"
@@ -84,30 +83,4 @@ func wholeLength(text []byte) int {
 		}
 	}
 	return len(text)
-}
-
-// CodeBlock is a block of code exactly as it was written, less the indentation of any list around it.
-type CodeBlock struct {
-	Language string // the first word of its label
-	Code     string // every line ends with a newline
-}
-
-// CodeBlocks returns the blocks of code that Render shows, in order.
-func CodeBlocks(src string) []CodeBlock {
-	var blocks []CodeBlock
-	var text strings.Builder
-	parse(src, func(p piece) {
-		switch p.kind {
-		case codeLabel:
-			language, _, _ := strings.Cut(p.text, " ")
-			blocks = append(blocks, CodeBlock{Language: language})
-			text.Reset()
-		case code:
-			if text.WriteString(p.text); !p.cut {
-				text.WriteByte('\n')
-			}
-			blocks[len(blocks)-1].Code = text.String()
-		}
-	})
-	return blocks
 }
