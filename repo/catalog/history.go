@@ -19,7 +19,7 @@ CREATE TABLE commits (
 );
 CREATE INDEX commits_by_rank ON commits (rank);
 CREATE INDEX commits_by_depth ON commits (depth);
-CREATE INDEX commits_backdated ON commits (seq, time) WHERE time < rank AND depth IS NOT NULL;
+CREATE INDEX commits_backdated ON commits (seq, time) WHERE time < rank;
 
 CREATE TABLE versions ( -- what each commit changed from its first parent
 	seq INT,

@@ -43,7 +43,10 @@ func (t *Tx) Log(q LogQuery) ([]Commit, error) {
 		and(`c.rank <= ? AND (c.rank < ? OR c.seq < ?)`, p.rank, p.rank, p.Seq)
 	}
 	if !q.Until.IsZero() {
-		and(`c.time <= ?`, q.Until.UnixMicro())
+		// Only a commit that is dated before its parent ranks above its time, so the index can start near the answer.
+		until := q.Until.UnixMicro()
+		and(`c.time <= ? AND c.rank <= (SELECT ifnull(max(rank), ?) FROM commits INDEXED BY commits_backdated
+			WHERE time < rank AND time <= ? AND rank > ?)`, until, until, until, until)
 	}
 	for _, word := range filterWords(q.Filter) {
 		and(`(instr(c.words, ?) OR instr(lower(hex(c.hash)), ?) = 1)`, word, word)

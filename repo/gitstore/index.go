@@ -105,6 +105,20 @@ func (s *Store) readIndex() (*index, error) {
 	return x, nil
 }
 
+// mapFile maps a file that is only ever replaced whole. An empty one gives nil.
+func mapFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
+		return nil, err
+	}
+	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+}
+
 func (s *Store) indexOfHead() (*index, error) {
 	head, err := s.Head()
 	if err != nil {

@@ -88,7 +88,11 @@ func (db *objects) readPacked(h Hash) (object, error) {
 	defer db.mu.RUnlock()
 	err := ErrNotFound
 	for _, p := range db.packs {
-		if offset, ok := p.find(h); ok {
+		offset, fault := p.index.find(h)
+		if errors.Is(fault, ErrNotFound) {
+			continue
+		}
+		if err = fault; err == nil {
 			var o object
 			if o, err = p.read(offset, &db.cache); err == nil {
 				return o, nil
@@ -181,7 +185,7 @@ func (db *objects) rescan() (changed bool, err error) {
 			changed = true
 		}
 	}
-	slices.SortFunc(db.packs, func(a, b *pack) int { return b.count - a.count })
+	slices.SortFunc(db.packs, func(a, b *pack) int { return b.index.count - a.index.count })
 	if changed {
 		return true, nil // a damaged pack matters only if the others lack the object
 	}
@@ -224,9 +228,11 @@ func (s *Store) Expand(prefix string) ([]Hash, error) {
 	}
 	db.mu.RLock()
 	for _, p := range db.packs {
-		for i := p.search(lowest); i < p.count && strings.HasPrefix(p.hashAt(i).String(), prefix); i++ {
-			found = append(found, p.hashAt(i))
-		}
+		from, _, fault := p.index.search(lowest)
+		err = errors.Join(err, fault, p.index.scan(from, func(e packed) bool {
+			found = append(found, e.hash)
+			return strings.HasPrefix(e.hash.String(), prefix)
+		}))
 	}
 	db.mu.RUnlock()
 	plumbing.HashesSort(found)
@@ -236,7 +242,7 @@ func (s *Store) Expand(prefix string) ([]Hash, error) {
 		}
 		_, err := db.readAs(plumbing.CommitObject, h)
 		return err != nil
-	}), nil
+	}), err
 }
 
 func damaged(path string, cause error) error {

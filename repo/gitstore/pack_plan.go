@@ -50,7 +50,7 @@ func newPackPlan(db *objects, job repacking) (*packPlan, error) {
 			p.close()
 			return nil, err
 		}
-		p.packs, total = append(p.packs, source), total+source.count
+		p.packs, total = append(p.packs, source), total+source.index.count
 	}
 	for first := 0; job.loose && first < 256; first++ {
 		loose, err := db.looseIn(byte(first))
@@ -116,10 +116,11 @@ func (p *packPlan) listPack(n int) error {
 	if err != nil {
 		return err
 	}
-	for i := range source.count {
-		p.items = append(p.items, packItem{
-			id: source.hashAt(i), checksum: source.checksumAt(i), offset: source.offsetAt(i), source: int16(n), base: none, verbatim: true,
-		})
+	if err := source.index.scan(0, func(e packed) bool {
+		p.items = append(p.items, packItem{id: e.hash, checksum: e.checksum, offset: e.offset, source: int16(n), base: none, verbatim: true})
+		return true
+	}); err != nil {
+		return err
 	}
 	items := p.items[start:]
 	slices.SortFunc(items, func(a, b packItem) int { return cmp.Compare(a.offset, b.offset) })

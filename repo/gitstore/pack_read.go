@@ -1,115 +1,45 @@
 package gitstore
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"os"
 	"slices"
-	"sort"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-	"golang.org/x/sys/unix"
 )
 
-// The layout of a version 2 pack index: a header, 256 running counts, then tables of ids, checksums, offsets
-// and large offsets. See gitformat-pack(5).
 const (
-	indexMagic  = "\xfftOc\x00\x00\x00\x02"
-	tablesStart = len(indexMagic) + 256*4
-	hashSize    = len(Hash{})
-	largeOffset = 1 << 31
-
 	maxChain      = 10_000  // git makes none over 4095; a longer one is a loop
 	maxObjectSize = 1 << 32 // a larger size is taken for damage rather than allocated
 )
 
 var errMalformed = errors.New("malformed")
 
-// pack is an open pack. Its index is mapped and searched in place, so opening costs the same at any size.
-// The pack itself is read, not mapped, which keeps it out of the process's memory.
+// pack is an open pack. None of it is held in memory.
 type pack struct {
 	name  string // the path, without an extension
 	file  *os.File
-	index []byte
-	count int
+	index *packIndex
 }
 
 func openPack(name string) (*pack, error) {
-	index, err := mapFile(name + ".idx")
+	index, err := openPackIndex(name + ".idx")
 	if err != nil {
 		return nil, err
 	}
-	p := &pack{name: name, index: index}
-	if len(index) >= tablesStart && bytes.HasPrefix(index, []byte(indexMagic)) {
-		p.count = p.countThrough(255)
-	}
-	if len(index) < tablesStart+p.count*(hashSize+8)+2*hashSize || !bytes.HasPrefix(index, []byte(indexMagic)) {
-		p.close()
-		return nil, damaged(name+".idx", errMalformed)
-	}
-	if p.file, err = os.Open(name + ".pack"); err != nil {
-		p.close()
-		return nil, err
-	}
-	return p, nil
-}
-
-// mapFile maps a file that is only ever replaced whole. An empty one gives nil.
-func mapFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := os.Open(name + ".pack")
 	if err != nil {
+		_ = index.file.Close()
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil || info.Size() == 0 {
-		return nil, err
-	}
-	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+	return &pack{name, file, index}, nil
 }
 
 func (p *pack) close() {
-	_ = unix.Munmap(p.index)
+	_ = p.index.file.Close()
 	_ = p.file.Close()
-}
-
-func (p *pack) countThrough(first byte) int {
-	return int(binary.BigEndian.Uint32(p.index[len(indexMagic)+4*int(first):]))
-}
-
-func (p *pack) hashAt(i int) Hash { return Hash(p.index[tablesStart+i*hashSize:]) }
-
-func (p *pack) checksumAt(i int) uint32 {
-	return binary.BigEndian.Uint32(p.index[tablesStart+p.count*hashSize+i*4:])
-}
-
-// offsetAt gives an offset that cannot be read if the index is damaged.
-func (p *pack) offsetAt(i int) int64 {
-	offset := binary.BigEndian.Uint32(p.index[tablesStart+p.count*(hashSize+4)+i*4:])
-	if at := tablesStart + p.count*(hashSize+8) + int(offset-largeOffset)*8; offset >= largeOffset && at+8 <= len(p.index) {
-		return int64(binary.BigEndian.Uint64(p.index[at:]) &^ (1 << 63))
-	}
-	return int64(offset)
-}
-
-// search returns the position of the first id that is not below h.
-func (p *pack) search(h Hash) int {
-	low, high := 0, min(p.countThrough(h[0]), p.count)
-	if h[0] > 0 {
-		low = min(p.countThrough(h[0]-1), high)
-	}
-	return low + sort.Search(high-low, func(i int) bool {
-		return bytes.Compare(p.index[tablesStart+(low+i)*hashSize:][:hashSize], h[:]) >= 0
-	})
-}
-
-func (p *pack) find(h Hash) (offset int64, ok bool) {
-	if i := p.search(h); i < p.count && p.hashAt(i) == h {
-		return p.offsetAt(i), true
-	}
-	return 0, false
 }
 
 // entryHeader precedes the compressed data of an object or a delta.
@@ -140,8 +70,8 @@ func (p *pack) parseHeader(b []byte, offset int64) (entryHeader, error) {
 		h.base, h.length = offset-distance, h.length+n
 		ok = n > 0 && h.base > 0 && h.base < offset
 	case h.kind == plumbing.REFDeltaObject && len(rest) >= hashSize:
-		h.base, ok = p.find(Hash(rest))
-		h.length += hashSize
+		base, err := p.index.find(Hash(rest))
+		h.base, h.length, ok = base, h.length+hashSize, err == nil
 	}
 	if !ok {
 		return h, errMalformed
