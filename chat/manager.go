@@ -21,7 +21,9 @@ type Turn struct {
 	Chat *Chat
 	// Add is appended to the thread, a commit for each message. With none, the thread is answered again.
 	Add []Message
-	// Files are the bytes of the attachments in Add.
+	// Send, if given, is what the model reads in place of the thread. A client of the endpoint decides that itself.
+	Send []Message
+	// Files are the bytes of the attachments in Add and Send.
 	Files []File
 	// Model, as backend/model, answers this turn and becomes the chat's model.
 	Model string
@@ -57,7 +59,15 @@ func (m *Manager) Begin(ctx context.Context, t Turn) (*Reply, error) {
 		}
 	}
 	for i, message := range t.Add {
-		if err := r.save(message, i == 0 && message.Role == User); err != nil {
+		// A first message is saved come what may, but a long history must not hold up a stop.
+		var err error
+		if i > 0 {
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = r.save(message, i == 0 && message.Role == User)
+		}
+		if err != nil {
 			r.closeJournal(true)
 			return nil, err
 		}

@@ -48,7 +48,9 @@ func Merge(base, a, b *Chat) *Chat {
 // ownTitle is the title as a field to merge. A chat that the endpoint recorded has only the start of its first
 // prompt, which is nobody's choice and gives way to the title in an export.
 func (c *Chat) ownTitle() string {
-	if c.Source.App == OpenWebUI && c.Source.Title == "" && c.Title == c.DefaultTitle() {
+	// The first prompt may have been edited since, and be an alternate now.
+	fromPrompt := func(m Message) bool { return m.Parent == "" && c.Title == Line(m.gist(), titleRunes) }
+	if c.Source.App == OpenWebUI && c.Source.Title == "" && (c.Title == c.DefaultTitle() || slices.ContainsFunc(c.Alternates, fromPrompt)) {
 		return ""
 	}
 	return c.Title

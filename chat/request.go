@@ -27,7 +27,11 @@ func (r *Reply) request(ctx context.Context) (req Request, notice string) {
 
 	textOnly := sync.OnceValue(func() bool { return r.manager.textOnly(ctx, r.turn.Model) })
 	var missing []string
-	for i, m := range r.Chat.Messages {
+	thread := r.Chat.Messages
+	if r.turn.Send != nil {
+		thread = r.turn.Send
+	}
+	for i, m := range thread {
 		if m.Role != System && (i < r.turn.Skip || m.Role != User && m.Role != Assistant) {
 			continue
 		}

@@ -148,30 +148,6 @@ func (c *Chat) Append(m Message) *Chat {
 	return d
 }
 
-// Match finds how much of a thread the chat already has, by position and text and on any branch. It returns
-// the number of leading messages found and the id of the last. The current thread wins over an equal branch.
-func (c *Chat) Match(thread []Message) (n int, leaf string) {
-	t, level := c.Tree(), []string{""}
-	for ; n < len(thread); n++ {
-		var next []string
-		for _, parent := range level {
-			for _, id := range t.children[parent] {
-				if m := t.byID[id]; sameText(&m, &thread[n]) {
-					next = append(next, id)
-				}
-			}
-		}
-		if len(next) == 0 {
-			break
-		}
-		level, leaf = next, next[len(next)-1]
-		if n < len(c.Messages) && slices.Contains(next, c.Messages[n].ID) {
-			leaf = c.Messages[n].ID
-		}
-	}
-	return n, leaf
-}
-
 func index(messages []Message, id string) int {
 	for i := range messages {
 		if messages[i].ID == id {

@@ -14,6 +14,7 @@ import (
 const (
 	listStage    = "list"
 	historyStage = "history"
+	threadStage  = "threads"
 )
 
 const (
@@ -28,6 +29,8 @@ type stage struct {
 	name string
 	// run takes the stage from mark to head, in short transactions that each advance the mark.
 	run func(r *Repo, ctx context.Context, mark catalog.Mark, head gitstore.Hash) error
+	// onDemand leaves the stage to those who ask it something: CatchUp and keepUp pass it by.
+	onDemand bool
 	// busy keeps two goroutines from doing the same work. Between processes, the mark is what keeps it right.
 	busy chan struct{}
 }
@@ -37,6 +40,7 @@ func newStages() []*stage {
 	stages := []*stage{
 		{name: listStage, run: (*Repo).followList},
 		{name: historyStage, run: (*Repo).followHistory},
+		{name: threadStage, run: (*Repo).followThreads, onDemand: true},
 	}
 	for _, s := range stages {
 		s.busy = make(chan struct{}, 1)
@@ -51,6 +55,9 @@ func (r *Repo) stage(name string) *stage {
 // CatchUp brings the whole catalog up to HEAD. It can be cancelled at any point, and goes on from there next time.
 func (r *Repo) CatchUp(ctx context.Context) error {
 	for _, s := range r.stages {
+		if s.onDemand {
+			continue
+		}
 		if err := r.ask(ctx, s.name, func(*catalog.Tx) error { return nil }); err != nil {
 			return err
 		}
@@ -142,7 +149,7 @@ func (r *Repo) keepUp() {
 	r.background.Go(func() {
 		for r.takeBehind() {
 			for _, s := range r.stages {
-				if r.near(r.life, s.name) {
+				if !s.onDemand && r.near(r.life, s.name) {
 					_ = r.advance(r.life, s) // whoever next asks will meet the same fault, and can report it
 				}
 			}

@@ -4,7 +4,7 @@ import "hash/crc32"
 
 // schema is every table, each declared beside the code that uses it.
 func schema() string {
-	return marksSchema + filesSchema + historySchema
+	return marksSchema + filesSchema + historySchema + threadsSchema
 }
 
 // schemaVersion changes with any edit to the schema, a comment in it included, and a catalog of another version
