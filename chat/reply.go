@@ -44,12 +44,20 @@ func (r *Reply) Run(ctx context.Context, emit func(Delta)) error {
 		r.closeJournal(true)
 		return err
 	}
-	saveErr := r.save(r.Message, false)
+	saveErr := r.Save()
 	r.closeJournal(saveErr == nil)
 	if saveErr != nil {
-		return errors.Join(err, &SaveError{saveErr})
+		return errors.Join(err, saveErr)
 	}
 	return err
+}
+
+// Save commits the reply. Run does that itself, so this is for trying again after a *SaveError.
+func (r *Reply) Save() error {
+	if err := r.save(r.Message, false); err != nil {
+		return &SaveError{err}
+	}
+	return nil
 }
 
 func (r *Reply) stream(ctx context.Context, emit func(Delta)) error {

@@ -83,16 +83,20 @@ func (s *Set) Offers(ctx context.Context) []Offer {
 	offers := make([]Offer, len(names))
 	var all sync.WaitGroup
 	for i, name := range names {
-		all.Go(func() {
-			models, err := s.backends[name].Models(ctx)
-			offers[i] = Offer{Backend: name, Err: err}
-			for _, model := range models {
-				offers[i].Models = append(offers[i].Models, FullName(name, model))
-			}
-		})
+		all.Go(func() { offers[i] = s.Offer(ctx, name) })
 	}
 	all.Wait()
 	return offers
+}
+
+// Offer asks one of the backends in Names.
+func (s *Set) Offer(ctx context.Context, name string) Offer {
+	models, err := s.backends[name].Models(ctx)
+	offer := Offer{Backend: name, Err: err}
+	for _, model := range models {
+		offer.Models = append(offer.Models, FullName(name, model))
+	}
+	return offer
 }
 
 // FullName is a model's name as people give it: backend/model, or just echo.

@@ -21,6 +21,7 @@ type LogQuery struct {
 	Chat   string    // only those that changed this chat
 	Limit  int       // 0 is all
 	After  string    // only those listed after this hash, for the next page
+	Before string    // only those listed before this hash, for the previous page: the limit keeps the nearest
 	Filter string    // words that must each be in the subject or the action, or start the hash
 	Until  time.Time // only those made by then
 }
@@ -35,12 +36,16 @@ func (t *Tx) Log(q LogQuery) ([]Commit, error) {
 		from = `commits c NOT INDEXED`
 		and(`c.seq IN (SELECT seq FROM versions WHERE id = ? AND logged)`, q.Chat)
 	}
-	if q.After != "" {
-		p, found, err := t.Place(q.After)
+	order, edge, side := `DESC`, q.After, `c.rank <= ? AND (c.rank < ? OR c.seq < ?)`
+	if q.Before != "" {
+		order, edge, side = `ASC`, q.Before, `c.rank >= ? AND (c.rank > ? OR c.seq > ?)`
+	}
+	if edge != "" {
+		p, found, err := t.Place(edge)
 		if !found {
 			return nil, err
 		}
-		and(`c.rank <= ? AND (c.rank < ? OR c.seq < ?)`, p.rank, p.rank, p.Seq)
+		and(side, p.rank, p.rank, p.Seq)
 	}
 	if !q.Until.IsZero() {
 		// Only a commit that is dated before its parent ranks above its time, so the index can start near the answer.
@@ -51,8 +56,8 @@ func (t *Tx) Log(q LogQuery) ([]Commit, error) {
 	for _, word := range filterWords(q.Filter) {
 		and(`(instr(c.words, ?) OR instr(lower(hex(c.hash)), ?) = 1)`, word, word)
 	}
-	return t.commits(fmt.Sprintf(`SELECT c.* FROM %s WHERE %s ORDER BY c.rank DESC, c.seq DESC LIMIT %d`,
-		from, where, noLimit(q.Limit)), args...)
+	return t.commits(fmt.Sprintf(`SELECT c.* FROM %s WHERE %s ORDER BY c.rank %s, c.seq %[3]s LIMIT %d`,
+		from, where, order, noLimit(q.Limit)), args...)
 }
 
 // Commit returns one commit's line of the log, if history has it.

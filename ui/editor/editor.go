@@ -54,6 +54,11 @@ func (e *Editor) Empty() bool {
 	return e.text == ""
 }
 
+// Size is cheap to ask, and changes with every key that changes the text.
+func (e *Editor) Size() int {
+	return len(e.text)
+}
+
 // Set replaces the text, puts the caret at its end, and forgets what could be undone.
 func (e *Editor) Set(text string) {
 	*e = Editor{rowsWidth: e.rowsWidth}
