@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,8 +13,10 @@ import (
 	"chathub/repo"
 )
 
-// maxCompletions is as many as a shell can usefully show.
-const maxCompletions = 200
+const (
+	maxCompletions     = 200 // as many as a shell can usefully show
+	completionPatience = time.Second
+)
 
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete)) // fails only for a flag that does not exist
@@ -43,22 +48,71 @@ func (s *session) completeListed(cmd *cobra.Command, typed string, q repo.ListQu
 	if r == nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	list, _ := r.List(cmd.Context(), q) // a shell has nowhere to show an error
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+	defer cancel()
+	list, _ := r.List(ctx, q) // a shell has nowhere to show an error
 	for _, c := range list {
 		switch title := chat.Line(c.Title, len(c.Title)); {
 		case len(names) == maxCompletions:
-		case strings.HasPrefix(c.ID, typed) && c.ID == chat.Line(c.ID, len(c.ID)):
+		case strings.HasPrefix(c.ID, typed) && offerable(c.ID):
 			names = append(names, cobra.CompletionWithDesc(c.ID, title))
-		case strings.HasPrefix(title, typed) && title == c.Title:
+		case strings.HasPrefix(title, typed) && offerable(c.Title):
 			names = append(names, title)
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }
 
+// completeCommits completes a REV with the newest commits, of the chat if one is named already.
+func (s *session) completeCommits(cmd *cobra.Command, args []string, _ string) (hashes []string, _ cobra.ShellCompDirective) {
+	r := s.repoToComplete()
+	if r == nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+	defer cancel()
+	q := repo.LogQuery{Limit: maxCompletions}
+	if len(args) > 0 {
+		_, q.Chat, _ = s.findPastChat(ctx, args[0], "")
+	}
+	commits, _ := r.Log(ctx, q)
+	for _, c := range commits {
+		hashes = append(hashes, cobra.CompletionWithDesc(shortHash(c.Hash), localTime(c.Time)+"  "+c.Subject))
+	}
+	return hashes, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+// completeModels offers the recent models, and those of the backends that answer in time.
+func (s *session) completeModels(cmd *cobra.Command, _ []string, _ string) (models []string, _ cobra.ShellCompDirective) {
+	if r := s.repoToComplete(); r != nil {
+		models = r.RecentModels()
+	}
+	if s.backends != nil {
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+		defer cancel()
+		found, _ := s.findModels(ctx)
+		models = append(models, found...)
+	}
+	slices.Sort(models)
+	models = slices.DeleteFunc(slices.Compact(models), func(name string) bool { return !offerable(name) })
+	return models, cobra.ShellCompDirectiveNoFileComp
+}
+
+// offerable reports whether a shell may be given a name from a file or a server: some expand what they complete.
+func offerable(name string) bool {
+	return !strings.ContainsAny(name, "$`<>") && name == chat.Line(name, len(name))
+}
+
+func (s *session) completePresets(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	if s.configure() != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	return slices.Sorted(maps.Keys(s.config.Presets)), cobra.ShellCompDirectiveNoFileComp
+}
+
 // repoToComplete is the repository if there is one already: pressing tab makes none.
 func (s *session) repoToComplete() *repo.Repo {
-	if s.configure() != nil || !slices.Contains(s.config.Users(), s.config.User) {
+	if s.configure() != nil || !s.hasRepo() {
 		return nil
 	}
 	r, _ := s.repo()

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/go-json-experiment/json"
@@ -23,8 +23,7 @@ type stream struct {
 	file     *os.File
 	terminal bool
 
-	mu  sync.Mutex
-	err error
+	failure atomic.Pointer[error]
 }
 
 func newStream(f *os.File) *stream {
@@ -32,16 +31,23 @@ func newStream(f *os.File) *stream {
 }
 
 func (o *stream) Write(p []byte) (n int, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.err == nil {
-		n, o.err = o.file.Write(p)
+	if err = o.err(); err == nil {
+		if n, err = o.file.Write(p); err != nil {
+			o.failure.Store(&err)
+		}
 	}
-	return n, o.err
+	return n, err
+}
+
+func (o *stream) err() error {
+	if err := o.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 func (o *stream) print(text string) {
-	_, _ = io.WriteString(o, text) // kept in o.err
+	_, _ = io.WriteString(o, text) // kept for Run
 }
 
 // size is the terminal's, or 80 by 24 for a pipe.
@@ -51,6 +57,9 @@ func (o *stream) size() (width, height int) {
 	}
 	return 80, 24
 }
+
+// dumbTerminal reports that the terminal cannot move its cursor, as in an editor's shell.
+func dumbTerminal() bool { return os.Getenv("TERM") == "dumb" }
 
 // theme is for stdout: plain text, unless that is a terminal.
 func (s *session) theme() *theme.Theme {
@@ -73,6 +82,33 @@ func (s *session) printLines(lines ...string) {
 	if s.meter.clear(); len(lines) > 0 {
 		s.stdout.print(strings.Join(lines, "\n") + "\n")
 	}
+}
+
+// printRows writes the clean lines of a table. On a terminal each is cut to its width.
+func (s *session) printRows(rows []string) {
+	if s.stdout.terminal {
+		width, _ := s.stdout.size()
+		for i, row := range rows {
+			rows[i] = term.Truncate(row, width)
+		}
+	}
+	s.printLines(rows...)
+}
+
+// remark explains an empty result to a person, and leaves a pipe empty.
+func (s *session) remark(text string) {
+	if s.stdout.terminal {
+		s.printLines(text)
+	}
+}
+
+// report tells of a commit to one chat: in words, or under --json as {chat, commit}.
+func (s *session) report(id, commit, format string, args ...any) error {
+	if s.json {
+		return s.printJSON(map[string]string{"chat": id, "commit": commit})
+	}
+	s.printf(format, args...)
+	return nil
 }
 
 // warnf writes a line to stderr, with any control characters made harmless.
@@ -106,12 +142,4 @@ func escapeControls(data []byte) []byte {
 		}
 	}
 	return safe.Bytes()
-}
-
-// count is a number with its noun, as in "1 chat" and "2 chats".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

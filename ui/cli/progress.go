@@ -17,6 +17,9 @@ type meter struct {
 	task  string
 	next  time.Time // nothing is shown before then
 	drawn bool
+
+	noted string      // the note that is due,
+	timer *time.Timer // and what will draw it
 }
 
 // show reports that done of total is finished. A total of 0 is unknown, and done == total ends the task.
@@ -48,6 +51,29 @@ func (m *meter) show(task string, done, total int64) {
 		m.out.print(line + "\n")
 		return
 	}
+	m.draw(line)
+}
+
+// note shows what is being waited for, on a terminal only, unless it is cleared within the delay.
+func (m *meter) note(text string, delay time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.noted = term.CleanLine(text); m.timer != nil || !m.out.terminal {
+		return
+	}
+	m.timer = time.AfterFunc(delay, func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.timer = nil; m.noted != "" {
+			m.draw(m.noted)
+		}
+	})
+}
+
+func (m *meter) draw(line string) {
+	if dumbTerminal() {
+		return
+	}
 	width, _ := m.out.size()
 	m.out.print("\r" + term.Truncate(line, width-1) + "\x1b[K")
 	m.drawn = true
@@ -57,6 +83,7 @@ func (m *meter) show(task string, done, total int64) {
 func (m *meter) clear() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.noted = ""
 	m.erase()
 }
 

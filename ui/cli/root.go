@@ -58,7 +58,7 @@ func Run(args []string, exampleConfig string) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	s.meter.clear()
 	if err == nil {
-		err = s.stdout.err
+		err = s.stdout.err()
 	}
 	closeErr := s.close()
 	if err == nil {
@@ -69,7 +69,7 @@ func Run(args []string, exampleConfig string) int {
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE): // a reader such as head has had all that it wants
 		return exitDone
-	case misused || !s.started && s.stdout.err == nil:
+	case misused || !s.started && s.stdout.err() == nil:
 		s.warnf("%v\nRun `%s --help` to see how it is used.", err, cmd.CommandPath())
 		return exitUsage
 	case errors.Is(err, context.Canceled):

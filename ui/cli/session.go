@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"context"
 	"os"
+	"path/filepath"
 
 	"chathub/chat/backend"
 	"chathub/chat/config"
@@ -17,9 +17,10 @@ type session struct {
 	started       bool
 	exampleConfig string
 
-	config   *config.Config
-	backends *backend.Set
-	opened   *repo.Repo
+	config    *config.Config
+	backends  *backend.Set
+	opened    *repo.Repo
+	firstHead string // HEAD when the repository was opened
 
 	stdout, stderr *stream
 	meter          *meter
@@ -50,22 +51,22 @@ func (s *session) repo() (*repo.Repo, error) {
 	}
 	r.OnProgress(func(p repo.Progress) { s.meter.show(p.Task, int64(p.Done), int64(p.Total)) })
 	s.opened = r
+	s.firstHead, _ = r.Head() // whoever needs HEAD reports what is wrong with it
 	return r, nil
 }
 
-// findChat opens the repository and returns the id of the chat that a CHAT argument names.
-func (s *session) findChat(ctx context.Context, name string, in repo.Scope) (*repo.Repo, string, error) {
-	r, err := s.repo()
-	if err != nil {
-		return nil, "", err
-	}
-	id, err := r.Find(ctx, name, in)
-	return r, id, err
+// hasRepo reports whether the user has a repository yet, for the commands that must not make one.
+func (s *session) hasRepo() bool {
+	_, err := os.Stat(filepath.Join(s.config.RepoDir(s.config.User), ".git"))
+	return err == nil
 }
 
 func (s *session) close() error {
 	if s.opened == nil {
 		return nil
+	}
+	if head, _ := s.opened.Head(); head != s.firstHead && s.opened.Git().PackDue() {
+		defer s.packInBackground()
 	}
 	return s.opened.Close()
 }
