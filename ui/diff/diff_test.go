@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -12,6 +13,12 @@ import (
 	"chathub/ui/term"
 	"chathub/ui/theme"
 )
+
+// TestMain seeds the property. Pass -rapid.seed=0 for new cases.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 // talk is a chat whose messages alternate between a person and a model, with the ids a, b, c and so on.
 func talk(texts ...string) *chat.Chat {

@@ -30,7 +30,7 @@ func CodeBlocks(src string) []CodeBlock {
 
 // Closed returns the text with its last fence closed, if it was left open, so that what follows is not taken for code.
 func Closed(src string) string {
-	p := parser{emit: func(piece) {}}
+	p := parser{strict: true, emit: func(piece) {}}
 	p.finish(p.feed(src))
 	// A fence in a quote or a list item ends with that.
 	if p.closer == "" || p.last.kind == maths || len(p.path) > 0 {

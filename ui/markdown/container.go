@@ -49,7 +49,7 @@ func openContainers(old []container, matched int, text string) (path []container
 		if indent >= 4 && (len(path) == 0 || path[len(path)-1].isQuote()) || isRule(trimmed) {
 			break
 		}
-		if quoted, ok := strings.CutPrefix(trimmed, ">"); ok {
+		if quoted, ok := strings.CutPrefix(trimmed, ">"); ok && !strings.HasPrefix(quoted, "=") {
 			path, text = append(path, container{mark: '>'}), dedent(quoted, 1)
 			continue
 		}

@@ -40,9 +40,12 @@ func (emphasisParser) Parse(_ ast.Node, block text.Reader, pc goldmark.Context) 
 		d.CanOpen, d.CanClose = !unicode.IsSpace(after), !unicode.IsSpace(before)
 	case isOperand(before, ")]") && isOperand(after, "("): // 2*3*4, but e**X**tensible
 		d.CanOpen = d.Length == 2 && len(closedWord) > 0 && unicode.IsLetter(before)
-		d.CanClose = d.CanClose || d.Length == 2
-	case d.Length == 2 && before == ':': // **Note:**text
-		d.CanClose = true
+		d.CanClose = !unicode.IsDigit(after)
+	case strings.ContainsRune("(/", before) && (after == '/' || d.Length == 1 && strings.ContainsRune(".)", after)): // src/**/*.go, COUNT(*)
+		d.CanOpen, d.CanClose = false, false
+	default: // *.go opens nothing, f(**kwargs) closes nothing, and **Note:**text closes
+		d.CanOpen = d.CanOpen && !strings.ContainsRune(")],;", after) && (after != '.' || d.Length > 1)
+		d.CanClose = (d.CanClose || d.Length == 2 && !unicode.IsSpace(before)) && !strings.ContainsRune("([", before)
 	}
 	d.Segment = segment.WithStop(segment.Start + d.Length)
 	block.Advance(d.Length)
@@ -64,8 +67,9 @@ type delimiter byte
 
 func (d delimiter) IsDelimiter(c byte) bool { return c == byte(d) }
 
+// CanOpenCloser never pairs one mark with two, as in "_private and __init__".
 func (delimiter) CanOpenCloser(opener, closer *goldmark.Delimiter) bool {
-	return opener.Char == closer.Char
+	return opener.Char == closer.Char && opener.OriginalLength+closer.OriginalLength != 3
 }
 
 func (d delimiter) OnMatch(length int) ast.Node {

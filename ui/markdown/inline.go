@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"sync"
@@ -125,10 +126,9 @@ func (f *flattener) children(parent ast.Node, as span) {
 		case *ast.AutoLink:
 			f.autoLink(n, as)
 		case *ast.Link:
-			f.link(n, decode(n.Destination), decode(n.Title), as)
+			f.link(n, "", decode(n.Destination), decode(n.Title), as)
 		case *ast.Image:
-			f.add("image: ", with(aside))
-			f.link(n, decode(n.Destination), decode(n.Title), as)
+			f.link(n, "!", decode(n.Destination), decode(n.Title), as)
 		default:
 			f.children(n, as)
 		}
@@ -148,47 +148,68 @@ func (f *flattener) autoLink(n *ast.AutoLink, as span) {
 	}
 }
 
-// link always shows the address, so that no label can pass for another place.
-func (f *flattener) link(n ast.Node, address, title string, as span) {
-	label := flattener{source: f.source}
+// link always shows the address, so that no label can pass for another place. What cannot be followed keeps its
+// marks, since it may be no link at all, as in handlers[i](x).
+func (f *flattener) link(n ast.Node, mark, address, title string, as span) {
+	if title != "" {
+		title = ` "` + title + `"`
+	}
 	link := liveAddress(address)
+	if link == "" {
+		f.add(mark+"[", as)
+		f.children(n, as)
+		f.add("]("+address+title+")", as)
+		return
+	}
+	if mark != "" {
+		f.add("image: ", span{look: aside})
+	}
+	label := flattener{source: f.source}
 	label.children(n, span{look: as.look | linked, link: link})
 	if len(label.spans) == 0 {
 		label.add(address, span{look: as.look | linked, link: link})
 	}
 	f.spans = append(f.spans, label.spans...)
-	if len(label.spans) == 1 && label.spans[0].text == strings.TrimPrefix(address, "mailto:") {
-		address = ""
+	if len(label.spans) == 1 && title == "" && (label.spans[0].text == address || "mailto:"+label.spans[0].text == address) {
+		return
 	}
-	if title != "" {
-		title = `"` + title + `"`
+	note := aside
+	if title == "" {
+		note |= hinted
 	}
-	if note := strings.TrimSpace(address + " " + title); note != "" {
-		as := aside
-		if link != "" && title == "" {
-			as |= hinted
-		}
-		f.add(" (", span{look: as})
-		f.add(note, span{look: as, link: link})
-		f.add(")", span{look: as})
-	}
+	f.add(" (", span{look: note})
+	f.add(address, span{look: note, link: link})
+	f.add(title+")", span{look: note})
 }
 
 // decode undoes escapes and entities, and then cleans the text again, since &#27; is an escape character.
 func decode(raw []byte) string {
 	var b strings.Builder
-	start := 0
-	entities := func(end int) { b.Write(util.ResolveEntityNames(util.ResolveNumericReferences(raw[start:end]))) }
-	for i := 0; i+1 < len(raw); i++ {
-		if raw[i] == '\\' && util.IsPunct(raw[i+1]) {
-			entities(i)
-			i++
-			b.WriteByte(raw[i])
-			start = i + 1
+	entities := func(text []byte) { b.Write(util.ResolveEntityNames(util.ResolveNumericReferences(text))) }
+	for word := range bytes.SplitAfterSeq(raw, []byte(" ")) {
+		start := 0
+		for i, escapes := 0, !spellsWithBackslashes(word); escapes && i+1 < len(word); i++ {
+			// Only what could have been markup needs an escape. Before anything else, a backslash is text.
+			if word[i] == '\\' && (strings.IndexByte("*_`[]#+-!|<>~$&", word[i+1]) >= 0 || word[i+1] == '.' && i > 0 && util.IsNumeric(word[i-1])) {
+				entities(word[start:i])
+				i++
+				b.WriteByte(word[i])
+				start = i + 1
+			}
+		}
+		entities(word[start:])
+	}
+	return term.Clean(b.String())
+}
+
+// spellsWithBackslashes reports whether a word is a path, a pattern or TeX, all of whose backslashes are text.
+func spellsWithBackslashes(word []byte) bool {
+	for i := 1; i < len(word); i++ {
+		if word[i-1] == '\\' && util.IsAlphaNumeric(word[i]) {
+			return true
 		}
 	}
-	entities(len(raw))
-	return term.Clean(b.String())
+	return false
 }
 
 // liveAddress returns an http, https or mailto address in printable ASCII, and "" for any other.

@@ -46,12 +46,28 @@ func isRule(text string) bool {
 
 // mathsCloser returns the mark that ends the display maths which this line leaves open, or "".
 func mathsCloser(text string) string {
+	if rest, ok := strings.CutPrefix(text, `\begin{`); ok {
+		if name, rest, ok := strings.Cut(rest, "}"); ok && !strings.Contains(rest, `\end{`+name+"}") {
+			return `\end{` + name + "}"
+		}
+	}
 	for _, pair := range [][2]string{{"$$", "$$"}, {`\[`, `\]`}} {
 		if rest, ok := strings.CutPrefix(text, pair[0]); ok && !strings.Contains(rest, pair[1]) && !strings.HasPrefix(rest, "$") {
 			return pair[1]
 		}
 	}
 	return ""
+}
+
+// trailingMaths splits off a mark that opens display maths at the end of a sentence.
+func trailingMaths(text string) (sentence, mark string) {
+	trimmed := strings.TrimRight(text, " \t\r")
+	for _, mark := range []string{"$$", `\[`} {
+		if sentence, ok := strings.CutSuffix(trimmed, " "+mark); ok && strings.Count(sentence, "$$")%2 == 0 && !isBlank(sentence) {
+			return sentence, mark
+		}
+	}
+	return text, ""
 }
 
 // alignment is where a column's text sits.
@@ -63,13 +79,20 @@ const (
 	right
 )
 
+// maxColumns bounds the cells that a short row is filled out to. A wider table is shown as text.
+const maxColumns = 32
+
 // alignments reads the line under a table's head, and returns nil for any other line.
 func alignments(text string) []alignment {
 	if strings.Trim(text, "|-: \t") != "" || !strings.Contains(text, "|") || !strings.Contains(text, "-") {
 		return nil
 	}
+	cells := splitCells(text, "")
+	if len(cells) > maxColumns {
+		return nil
+	}
 	var align []alignment
-	for _, cell := range splitCells(text) {
+	for _, cell := range cells {
 		switch {
 		case !strings.HasSuffix(cell, "-:"):
 			align = append(align, left)
@@ -82,8 +105,8 @@ func alignments(text string) []alignment {
 	return align
 }
 
-// splitCells splits a table's row. A bar inside code splits nothing: models seldom escape it there.
-func splitCells(text string) []string {
+// splitCells splits a table's row. A bar between a pair of the quotes splits nothing: models seldom escape it there.
+func splitCells(text, quotes string) []string {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "|")
 	var cells []string
 	start := 0
@@ -91,12 +114,11 @@ func splitCells(text string) []string {
 		cells = append(cells, strings.ReplaceAll(strings.TrimSpace(text[start:end]), `\|`, "|"))
 		start = end + 1
 	}
-	paired := strings.Count(text, "`")%2 == 0
-	for i, inCode := 0, false; i < len(text); i++ {
+	for i := 0; i < len(text); i++ {
 		switch {
-		case text[i] == '`':
-			inCode = paired && !inCode
-		case text[i] == '|' && !inCode && (i == 0 || text[i-1] != '\\'):
+		case strings.IndexByte(quotes, text[i]) >= 0 && strings.Count(text, text[i:i+1])%2 == 0:
+			i += 1 + strings.IndexByte(text[i+1:], text[i])
+		case text[i] == '|' && (i == 0 || text[i-1] != '\\'):
 			add(i)
 		}
 	}
@@ -113,7 +135,14 @@ type rowReader struct {
 }
 
 func (r *rowReader) cells(p piece) []string {
-	cells := append(make([]string, r.resume), splitCells(p.text)...)
+	cells := splitCells(p.text, "`")
+	// Dollars are more often prices than maths, so they hide bars only if that makes the row fit.
+	if len(cells) > len(r.align) && p.kind == tableRow {
+		if fewer := splitCells(p.text, "`$"); len(fewer) == len(r.align) {
+			cells = fewer
+		}
+	}
+	cells = append(make([]string, r.resume), cells...)
 	if p.kind == tableHead {
 		r.align = make([]alignment, max(len(cells), len(p.align)))
 		copy(r.align, p.align)

@@ -16,11 +16,10 @@ type painter struct {
 	width int
 	lines []string
 
-	block        kind        // of the piece that started the open block
-	lead, margin string      // before the block's next line, and before those after it
-	room         int         // the width inside the margin
-	base         theme.Style // of the block's plain text
-	carried      []run       // the last row of a line that was cut
+	block        kind   // of the piece that started the open block
+	lead, margin string // before the block's next line, and before those after it
+	room         int    // the width inside the margin
+	carried      []run  // the last row of a line that was cut
 	lexer        syntax.Lexer
 	table        table
 }
@@ -31,7 +30,7 @@ func (p *painter) draw(next piece) {
 	}
 	switch next.kind {
 	case prose:
-		p.flow(p.styled(inline(next.text), p.base), next)
+		p.flow(p.styled(inline(next.text), ""), next)
 	case heading:
 		p.heading(next)
 	case maths:
@@ -70,13 +69,13 @@ func (p *painter) close() {
 // setMargin draws the containers. Where they would squeeze the text, the outer ones lose their columns.
 func (p *painter) setMargin(path []container, kept int) {
 	const enough = 20
-	p.lead, p.margin, p.room, p.base = "", "", p.width, ""
+	p.lead, p.margin, p.room = "", "", p.width
 	var lead, crowded string
 	for i, c := range slices.Backward(path) {
 		mark, width := p.mark(c, path[:i])
 		under := spaces(width)
 		if c.isQuote() {
-			under, p.base = mark, p.theme.Quote
+			under = mark
 		}
 		switch {
 		case p.room-width < min(enough, p.width/2+1):
@@ -101,7 +100,7 @@ func (p *painter) mark(c container, outer []container) (mark string, width int) 
 	t := p.theme
 	switch {
 	case c.isQuote():
-		return t.Border.Paint("│") + " ", 2
+		return t.Quote.Paint("│") + " ", 2
 	case c.isOrdered():
 		number := strconv.Itoa(c.shown) + string(c.mark)
 		mark, width = t.Accent.Paint(number)+" ", len(number)+1
@@ -138,12 +137,20 @@ func (p *painter) putWrapped(runs []run) {
 
 // flow wraps a piece. If its line goes on, the last row waits for the rest, unless it is swollen with text of no width.
 func (p *painter) flow(runs []run, of piece) {
-	l := layOut(slices.Concat(p.carried, runs), p.room, of.kind == code)
-	p.carried = nil
+	const narrowest = 8
+	runs, p.carried = slices.Concat(p.carried, runs), nil
+	l, goesOn := layOut(runs, p.room, of.kind == code), ""
+	// In code, a break that is only the screen's must not pass for the end of a line.
+	if of.kind == code && len(l.rows) > 1 && p.room >= narrowest {
+		l, goesOn = layOut(runs, p.room-1, true), p.theme.Faint.Paint("↴")
+	}
 	for i, r := range l.rows {
-		if of.cut && i == len(l.rows)-1 && len(l.text)-r.start < maxPiece {
+		switch {
+		case i < len(l.rows)-1:
+			p.put(l.paint(r) + goesOn)
+		case of.cut && len(l.text)-r.start < maxPiece:
 			l.runs(r.start, len(l.text), func(part run) { p.carried = append(p.carried, part) })
-		} else {
+		default:
 			p.put(l.paint(r))
 		}
 	}
@@ -177,7 +184,7 @@ func (p *painter) styled(spans []span, base theme.Style) []run {
 
 func (p *painter) heading(h piece) {
 	t := p.theme
-	style := []theme.Style{t.Heading + t.Underline, t.Heading, t.Bold, t.Bold + t.Italic}[min(h.level, 4)-1]
+	style := []theme.Style{t.Heading + t.Underline, t.Heading + t.Underline, t.Heading, t.Bold}[min(h.level, 4)-1]
 	runs := p.styled(inline(h.text), style)
 	// Without colour, only its marks tell a heading from bold text.
 	if t.Accent == "" && h.first {

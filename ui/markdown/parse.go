@@ -44,6 +44,9 @@ type parser struct {
 	blanks int    // blank lines since last
 	closer string // what ends the open fence or maths; "" in indented code
 	indent int    // of the open fence
+	nests  bool   // it holds Markdown, in which models write fences without making the outer one longer
+	inner  int    // how many of those are open
+	strict bool   // fences never nest, as in CommonMark
 	emit   func(piece)
 }
 
@@ -90,7 +93,8 @@ func (p *parser) line(text string, cut bool) {
 	case p.closer != "" && p.last.kind != maths && !slices.ContainsFunc(p.path[matched:], container.isQuote):
 		// Models often fail to indent the code in a list item, so only a quote's end cuts a fence short.
 		p.fenced(rest, cut)
-	case blank:
+	case blank && (p.closer == "" || p.last.kind != maths || p.last.first || !inside):
+		// A blank line ends maths only straight after its mark, which may then have been a closing one.
 		p.release()
 		p.blanks++
 		if p.last.kind != code || p.closer != "" || !inside {
@@ -106,14 +110,33 @@ func (p *parser) line(text string, cut bool) {
 	default:
 		p.closer = ""
 		p.block(matched, rest, cut)
+		p.mathsAfterProse()
+	}
+}
+
+// mathsAfterProse starts the display maths whose mark ends the line just read.
+func (p *parser) mathsAfterProse() {
+	if sentence, mark := trailingMaths(p.last.text); p.held && mark != "" {
+		p.last.text = sentence
+		p.release()
+		p.kept, p.closer = len(p.path), mathsCloser(mark)
+		p.start(piece{kind: maths, text: mark})
 	}
 }
 
 func (p *parser) fenced(text string, cut bool) {
 	mark := strings.TrimSpace(text)
-	if indentOf(text) < p.indent+4 && strings.HasPrefix(mark, p.closer) && strings.Trim(mark, p.closer[:1]) == "" && !cut {
-		p.last, p.closer = piece{}, ""
-		return
+	if indentOf(text) < p.indent+4 && strings.HasPrefix(mark, p.closer) && !cut {
+		switch _, label := openingFence(mark); {
+		case label != "" && p.nests:
+			p.inner++
+		case strings.Trim(mark, p.closer[:1]) != "":
+		case p.inner > 0:
+			p.inner--
+		default:
+			p.last, p.closer = piece{}, ""
+			return
+		}
 	}
 	p.carryOn(code, dedent(text, p.indent), cut)
 }
@@ -125,7 +148,7 @@ func (p *parser) underline(text string) bool {
 		before, head = head[:i], head[i+1:]
 	}
 	level, align := setextLevel(text), alignments(text)
-	if head == "" || level == 0 && (align == nil || !strings.Contains(head, "|")) {
+	if head == "" || level == 0 && (align == nil || len(splitCells(head, "`")) > maxColumns || !strings.Contains(head, "|")) {
 		return false
 	}
 	if before != "" {
@@ -162,6 +185,7 @@ func (p *parser) block(matched int, text string, cut bool) {
 	case fence != "" && !cut && (indent < 4 || inProse || len(path) > 0):
 		start(piece{kind: codeLabel, text: label})
 		p.closer, p.indent = fence, indent
+		p.nests, p.inner = !p.strict && (strings.EqualFold(label, "markdown") || strings.EqualFold(label, "md")), 0
 	case indent >= 4 && !inProse && trimmed != "":
 		if !same || p.last.kind != code {
 			start(piece{kind: codeLabel})
@@ -196,7 +220,9 @@ func (p *parser) start(next piece) {
 
 // carryOn adds to the open block. Lines of prose stay together while some markup may span them.
 func (p *parser) carryOn(k kind, text string, cut bool) {
-	if p.held && !cut && p.last.text != "" && len(p.last.text)+len(text) < maxPiece && !balanced(p.last.text) {
+	const mostLines = 8
+	if held := p.last.text; p.held && !cut && held != "" && len(held)+len(text) < maxPiece &&
+		strings.Count(held, "\n") < mostLines && !balanced(held) {
 		p.last.text += "\n" + text
 		return
 	}

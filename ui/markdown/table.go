@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"chathub/ui/term"
 	"chathub/ui/theme"
 )
 
@@ -16,6 +17,7 @@ const maxWaiting = 4096
 type table struct {
 	rowReader
 	head    []cell
+	names   []cell // the head as stacked rows repeat it
 	waiting [][]cell
 	size    int // of the waiting rows' text
 	settled bool
@@ -35,9 +37,9 @@ type cell struct {
 }
 
 func (p *painter) tableRow(next piece) {
-	t, style := &p.table, p.base
+	t, style := &p.table, theme.Style("")
 	if next.kind == tableHead {
-		*t, style = table{}, p.base+p.theme.Bold
+		*t, style = table{}, p.theme.Bold
 	}
 	texts := t.cells(next)
 	cells, needs := make([]cell, len(texts)), make([]extent, len(texts))
@@ -200,18 +202,38 @@ func (p *painter) gridRow(cells []cell) {
 	}
 }
 
-// stackedRow draws a row as a line for each cell. The first row names even its empty cells, so no heading is lost.
+// stackedRow draws a row as a line for each cell. The first row names even its empty cells, and in full, so no
+// heading is lost.
 func (p *painter) stackedRow(cells []cell) {
 	t := &p.table
+	names := t.head
 	if t.drawn > 0 {
+		names = t.names
 		p.rule(min(p.room, 12))
 	}
 	for i, c := range cells {
-		switch name := t.head[i].runs; {
+		switch name := names[i].runs; {
 		case name != nil && (c.runs != nil || t.drawn == 0):
 			p.putWrapped(slices.Concat(name, []run{{text: ": ", style: p.theme.Faint}}, c.runs))
 		case c.runs != nil:
 			p.putWrapped(c.runs)
 		}
 	}
+	if t.drawn == 0 {
+		t.names = shortened(t.head)
+	}
+}
+
+// shortened cuts long headings down, since each row repeats them.
+func shortened(head []cell) []cell {
+	const longest = 40
+	head = slices.Clone(head)
+	for i, c := range head {
+		if c.whole > longest {
+			start := c.runs[0]
+			start.text = term.Truncate(term.CleanLine(start.text)+"…", longest)
+			head[i].runs = []run{start}
+		}
+	}
+	return head
 }

@@ -76,7 +76,7 @@ type styleEnd struct {
 // row is a stretch of a layout's text, and its width.
 type row struct{ start, end, width int }
 
-// layOut breaks prose between words, and code anywhere and with all its spaces.
+// layOut breaks prose between words. Code keeps all its spaces, and breaks at one only near the end of a row.
 func layOut(runs []run, width int, isCode bool) layout {
 	l := layout{width: max(width, 1)}
 	l.join(runs)
@@ -102,7 +102,7 @@ func layOut(runs []run, width int, isCode bool) layout {
 		case r == ' ' && size == 1 && !isCode:
 			column++
 		default:
-			if !isCode && (previous == ' ' || (isWide || wasWide) && mayBreak(previous, r)) {
+			if (!isCode || column > l.width*3/4) && (previous == ' ' || (isWide || wasWide) && mayBreak(previous, r)) {
 				fits, next = now, row{at, at, 0}
 			}
 			if column+w > l.width && fits.width > 0 {

@@ -23,6 +23,7 @@ const (
 	atLineStart            // the + of a diff
 	ifClosed               // a quote, not an apostrophe
 	oneCharacter           // 'x', not a lifetime or a prime
+	asOperand              // /x/, not a division or the end of a tag
 )
 
 func (e enclosure) opens(before, rest string) bool {
@@ -37,6 +38,9 @@ func (e enclosure) opens(before, rest string) bool {
 		return before == ""
 	case ifClosed:
 		return strings.Contains(rest, e.close)
+	case asOperand:
+		before = strings.TrimRight(before, " ")
+		return before != "" && strings.ContainsAny(before[len(before)-1:], "(=,:") && strings.Contains(rest, e.close)
 	case oneCharacter:
 		_, size := utf8.DecodeRuneInString(rest)
 		return strings.HasPrefix(rest, `\`) || strings.HasPrefix(rest[size:], e.close)

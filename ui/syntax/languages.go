@@ -27,7 +27,8 @@ var languages = []language{
 			if import in is lambda match nonlocal not or pass raise return try while with yield`,
 		types: "bool bytes cls dict float int list object self set str tuple"},
 	{names: "javascript js jsx mjs cjs node typescript ts tsx", sigils: "@", capitalTypes: true,
-		enclosures: []enclosure{slashes, slashStar, double, single, template},
+		enclosures: []enclosure{slashes, slashStar, double, single, template,
+			{open: "/", close: "/", kind: String, escapes: true, only: asOperand}},
 		keywords: `abstract as async await break case catch class const continue declare default delete do else enum
 			export extends finally for from function if implements import in instanceof interface keyof let namespace
 			new of private protected public readonly return satisfies static super switch this throw try type typeof

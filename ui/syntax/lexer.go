@@ -126,7 +126,7 @@ func (l *Lexer) classify(before, word, after string) Kind {
 		name = strings.ToLower(word)
 	}
 	after = strings.TrimLeft(after, " ")
-	member := strings.HasSuffix(before, ".")
+	member := strings.HasSuffix(before, ".") || strings.HasSuffix(before, "-") && strings.Contains(lang.joiners, "-") // or a flag
 	switch {
 	case !l.midLine && after != "" && strings.IndexByte(lang.keys, after[0]) >= 0:
 		return Function
