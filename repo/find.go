@@ -40,12 +40,8 @@ func (r *Repo) Find(ctx context.Context, name string, in Scope) (id string, err 
 			return "", err
 		}
 	}
-	// It may be a file or a title that was written by hand, and is not committed yet.
-	if len(found) == 0 {
-		if _, err = r.commitEdits(ctx); err == nil {
-			found, err = r.namedNow(ctx, name, in.Deleted)
-		}
-		if err != nil {
+	if len(found) == 0 && in.At == "" {
+		if found, err = r.namedByHand(ctx, name); err != nil {
 			return "", err
 		}
 	}
@@ -82,6 +78,21 @@ func (r *Repo) namedNow(ctx context.Context, name string, deleted bool) (files [
 	return bestNamed(files, name), err
 }
 
+// namedByHand is the last resort: the name may be in a file that was written by hand, and is not committed yet.
+// Looking for those takes a while, so it first tells of a deleted chat, as far as that is known without a wait.
+func (r *Repo) namedByHand(ctx context.Context, name string) ([]catalog.File, error) {
+	if r.near(ctx, historyStage) {
+		gone, _ := r.deleted(ctx)
+		if gone = bestNamed(gone, name); len(gone) > 0 {
+			return nil, notFoundf("chat %q was deleted: `chathub restore %s` brings it back", name, gone[0].ID)
+		}
+	}
+	if _, err := r.commitEdits(ctx); err != nil {
+		return nil, err
+	}
+	return r.namedNow(ctx, name, false)
+}
+
 // bestNamed returns the chats that fit a name most closely, each once. A title beats the start of several ids,
 // but where it is also the start of just one, neither is guessed.
 func bestNamed(files []catalog.File, name string) []catalog.File {
@@ -109,14 +120,8 @@ func bestNamed(files []catalog.File, name string) []catalog.File {
 	return nil
 }
 
-// noSuchChat says what the person may have meant, as far as that is known without a wait.
+// noSuchChat says what the person may have meant.
 func (r *Repo) noSuchChat(ctx context.Context, name string) error {
-	if r.near(ctx, historyStage) {
-		gone, _ := r.deleted(ctx)
-		if gone = bestNamed(gone, name); len(gone) > 0 {
-			return notFoundf("chat %q was deleted: `chathub restore %s` brings it back", name, gone[0].ID)
-		}
-	}
 	if like, _ := r.listNow(ctx, catalog.Selection{Filter: name, Limit: maxCandidates}, true); len(like) > 0 {
 		return notFoundf("no chat has the id or title %q; these titles come near:%s", name, chatLines(like))
 	}

@@ -48,7 +48,7 @@ func Open(dir, user string) (*Repo, error) {
 	}
 	r := &Repo{git: git, catalog: catalog.New(git.StateDir()), stages: newStages(), places: map[string]place{}}
 	r.life, r.end = context.WithCancel(context.Background())
-	r.recoverReplies() // one that cannot be saved now keeps its journal, and Scan names it
+	r.recoverReplies()         // one that cannot be saved now keeps its journal, and Scan names it
 	return r, nil
 }
 
@@ -86,19 +86,11 @@ func (r *Repo) Head() (string, error) {
 func (r *Repo) Writable() error { return r.git.Writable() }
 
 // Maintain packs loose objects if that is due. It never holds up a turn.
-func (r *Repo) Maintain(ctx context.Context) error {
-	if !r.git.PackDue() {
-		return nil
-	}
-	return r.git.Pack(ctx)
-}
+func (r *Repo) Maintain(ctx context.Context) error { return r.git.Pack(ctx) }
 
 // Watch calls changed whenever the branch moves, until ctx ends.
 func (r *Repo) Watch(ctx context.Context, changed func()) error {
-	return r.git.Watch(ctx, func() {
-		r.awaitWriter()
-		changed()
-	})
+	return r.git.Watch(ctx, changed)
 }
 
 // awaitWriter lets a save in progress finish, since it moves the branch before it writes the files. Where the

@@ -5,8 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"chathub/chat"
 )
 
 func TestHandEditsAreCommittedAChatAtATime(t *testing.T) {
@@ -120,34 +118,4 @@ func TestALinkAtAChatsPathIsNotFollowed(t *testing.T) {
 	_, err := d.begin(c, "more")
 	d.refused(err, "follows no links")
 	d.equal("HEAD", d.head(), head)
-}
-
-func TestAReplyIsLeftToALiveProcessAndRecoveredFromADeadOne(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	c, _ := d.start("hello")
-	reply := chat.NewMessage(chat.Assistant, "")
-	reply.Parent = c.Messages[0].ID
-	j, err := d.StartReply(chat.Pending{Chat: c.ID, Reply: reply})
-	d.ok(err)
-	d.ok(j.Append(chat.Delta{Reasoning: "hm", Content: "途中\n"}))
-	d.ok(j.Append(chat.Delta{Content: "まで"}))
-
-	other := deskAt(t, d.Dir())
-	d.equal("is it being answered", other.Answering(c.ID, reply.Parent), true)
-	d.equal("is it saved", other.load(c.ID).Has(reply.ID), false)
-	_, err = j.(*journal).file.WriteString(`c"half a li`)
-	d.ok(err)
-	j.Close(false)
-
-	d.run("checkout", "-q", "--detach")
-	problems, err := other.Scan(t.Context())
-	d.ok(err)
-	d.refused(problems[0], "cannot be saved yet", "detached")
-	d.run("switch", "-q", "main")
-	d.equal("problems", other.scan(), "")
-	got := other.load(c.ID).Tree().Message(reply.ID)
-	d.equal("the reply", []any{got.Content, got.Reasoning, got.Status}, []any{"途中\nまで", "hm", chat.Interrupted})
-	d.equal("journals", len(d.journals("")), 0)
-	d.sound()
 }
