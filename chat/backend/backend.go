@@ -50,10 +50,15 @@ func (s *Set) Check() error {
 	return nil
 }
 
-// Get finds a backend by name.
+// Get finds a backend by name, in any letter case.
 func (s *Set) Get(name string) (chat.Backend, error) {
 	if b, ok := s.backends[name]; ok {
 		return b, nil
+	}
+	for _, known := range slices.Sorted(maps.Keys(s.backends)) {
+		if strings.EqualFold(known, name) {
+			return s.backends[known], nil
+		}
 	}
 	return nil, &chat.BackendError{Fault: chat.UnknownModel, Text: fmt.Sprintf(
 		"there is no backend %.80q: name a model as backend/model, where the backend is one of %s; `chathub models` lists them",

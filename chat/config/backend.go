@@ -68,7 +68,7 @@ func readBackend(name string, defaults builtIn, t *table) Backend {
 		FirstTokenTimeout: cmp.Or(t.duration("first_token_timeout"), 10*time.Minute),
 		StallTimeout:      cmp.Or(t.duration("stall_timeout"), 2*time.Minute),
 	}
-	b.Key = cmp.Or(env(b.KeyEnv), t.word("api_key"))
+	b.Key = cmp.Or(env(b.KeyEnv), t.secret("api_key"))
 	if b.KeyEnv != strings.ToUpper(b.KeyEnv) {
 		b.KeyEnv = "" // this may be the key itself, put under api_key_env by mistake
 	}

@@ -94,6 +94,9 @@ func Load(f Flags) (*Config, error) {
 	return c, nil
 }
 
+// HoldsKey reports whether a key is written in the file itself.
+func (c *Config) HoldsKey() bool { return c.file != nil && c.file.holdsKey }
+
 // Mistake is an error that names the line of a key, for a value that only another package can judge.
 func (c *Config) Mistake(text string, key ...string) error {
 	if c.file == nil {
@@ -122,7 +125,7 @@ func (c *Config) read(t *table) {
 	c.Backends = readBackends(t.table("backends"))
 
 	serve := t.table("serve")
-	c.Serve = Serve{cmp.Or(serve.word("listen"), "127.0.0.1:8787"), serve.word("key"), serve.texts("origins")}
+	c.Serve = Serve{cmp.Or(serve.word("listen"), "127.0.0.1:8787"), serve.secret("key"), serve.texts("origins")}
 	if _, _, err := net.SplitHostPort(c.Serve.Listen); err != nil {
 		serve.refuse("listen", `must be an address and a port, such as "127.0.0.1:8787"`)
 	}

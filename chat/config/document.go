@@ -20,6 +20,7 @@ type document struct {
 	text     []byte
 	root     *table
 	mistakes []error
+	holdsKey bool
 }
 
 func parse(path string, data []byte) (*document, error) {

@@ -67,6 +67,13 @@ func (t *table) word(key string) string {
 	return strings.TrimSpace(t.text(key))
 }
 
+// secret is a word that other people must not read.
+func (t *table) secret(key string) string {
+	word := t.word(key)
+	t.doc.holdsKey = t.doc.holdsKey || word != ""
+	return word
+}
+
 // texts takes one text or a list of them.
 func (t *table) texts(key string) []string {
 	const rule = "must be text in quotes, or a list of such"

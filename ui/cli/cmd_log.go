@@ -40,10 +40,12 @@ type logged struct {
 func (s *session) log(ctx context.Context, names []string, limit int) error {
 	q := repo.LogQuery{Limit: limit}
 	r, err := s.repo()
-	if err == nil && len(names) > 0 {
-		_, q.Chat, err = s.findPastChat(ctx, names[0], "")
-	}
 	if err != nil {
+		return err
+	}
+	if len(names) == 0 {
+		s.takeHandEdits(ctx, r)
+	} else if _, q.Chat, err = s.findPastChat(ctx, names[0], ""); err != nil {
 		return err
 	}
 	commits, err := r.Log(ctx, q)

@@ -26,10 +26,10 @@ func shortHash(hash string) string { return hash[:min(len(hash), 7)] }
 // named is a chat's title, for a sentence.
 func named(c *chat.Chat) string { return "“" + chat.Line(c.Title, 60) + "”" }
 
-// shellWord quotes an id for a command that a person will copy. One from a file written by hand may hold anything.
+// shellWord quotes an id or a path for a command that a person will copy.
 func shellWord(text string) string {
 	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:@", r)
 	}
 	if strings.ContainsFunc(text, special) {
 		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

@@ -20,9 +20,25 @@ func Copy(text string) tea.Cmd {
 			tmux.Stdin = strings.NewReader(text)
 			_ = tmux.Run()
 		}
-		if os.Getenv("SSH_CONNECTION") == "" && os.Getenv("SSH_TTY") == "" {
+		if !overSSH() {
 			_ = clipboard.WriteAll(text)
 		}
 		return nil
 	})
+}
+
+// CopyRoutes says in words which ways Copy has here.
+func CopyRoutes() string {
+	routes := "the terminal (OSC 52), if it allows that"
+	if os.Getenv("TMUX") != "" {
+		routes = "tmux's buffer and " + routes
+	}
+	if !overSSH() && !clipboard.Unsupported {
+		routes = "the system clipboard, and " + routes
+	}
+	return routes
+}
+
+func overSSH() bool {
+	return os.Getenv("SSH_CONNECTION") != "" || os.Getenv("SSH_TTY") != ""
 }
