@@ -105,6 +105,14 @@ func (c *Chat) Updated() time.Time {
 	return newest
 }
 
+// TimeOf is a message's time, or the chat's creation for one that has none.
+func (c *Chat) TimeOf(m *Message) time.Time {
+	if m.Time.IsZero() {
+		return c.Created
+	}
+	return m.Time
+}
+
 // Rate returns the chat with the feedback of one message replaced.
 func (c *Chat) Rate(id string, f Feedback) *Chat {
 	d := c.Copy()

@@ -25,9 +25,9 @@ func (r *Repo) Check(ctx context.Context) []Finding {
 }
 
 func (r *Repo) checkCatalog(ctx context.Context) Finding {
-	err := r.catalog.Verify(ctx)
+	err := errors.Join(r.catalog.Verify(ctx), r.index.Verify(ctx))
 	switch {
-	case r.catalog.InMemory():
+	case r.catalog.InMemory(), r.index.InMemory():
 		return Finding{Text: "the catalog cannot be kept on disk, so every start builds it again",
 			Mend: "make " + r.git.StateDir() + " writable, and check that its disk has room"}
 	case errors.Is(err, catalog.ErrLost):

@@ -48,6 +48,7 @@ func (d *desk) restart(lose bool) *desk {
 	d.quit()
 	if lose {
 		d.ok(d.catalog.Discard())
+		d.ok(d.index.Discard())
 	}
 	return deskAt(d.t, d.Dir())
 }

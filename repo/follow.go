@@ -117,7 +117,7 @@ func (r *Repo) readBatch(changes []gitstore.Change) (batch []fileChange, err err
 
 // commitStage makes a change to a stage and moves its mark on, both or neither.
 func (r *Repo) commitStage(ctx context.Context, name string, mark *catalog.Mark, next catalog.Mark, change func(*catalog.Tx) error) error {
-	err := r.catalog.Write(ctx, func(tx *catalog.Tx) error {
+	err := r.catalogOf(name).Write(ctx, func(tx *catalog.Tx) error {
 		if err := tx.Advance(name, *mark, next); err != nil {
 			return err
 		}

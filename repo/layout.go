@@ -26,8 +26,8 @@ func IsChatPath(p string) bool {
 	return strings.HasSuffix(name, ".json") && name[0] != '.' && (dir == "" || strings.HasPrefix(dir, chatsDir))
 }
 
-// mayHoldChats is IsChatPath for a walk of the work tree, which asks about folders too.
-func mayHoldChats(p string) bool {
+// MayHoldChats is IsChatPath for a walk of the work tree, which asks about folders too.
+func MayHoldChats(p string) bool {
 	return IsChatPath(p) || strings.HasSuffix(p, "/") && strings.HasPrefix(p, chatsDir)
 }
 

@@ -66,7 +66,7 @@ func (r *Repo) locate(ctx context.Context, id string) (chatFile, error) {
 	if vanished || len(paths) > 0 {
 		// It may be in the middle of a save, or have been moved by hand and not yet committed.
 		r.awaitWriter()
-		edited, err := r.git.Edited(ctx, mayHoldChats)
+		edited, err := r.git.Edited(ctx, MayHoldChats)
 		if err != nil {
 			return f, err
 		}

@@ -24,6 +24,7 @@ var ErrNotFound = errors.New("not found")
 type Repo struct {
 	git     *gitstore.Store
 	catalog *catalog.Catalog
+	index   *catalog.Catalog // the catalog's second file, for search and statistics
 	stages  []*stage
 
 	// life ends at Close. It bounds background work, and the methods that take no context.
@@ -46,9 +47,10 @@ func Open(dir, user string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{git: git, catalog: catalog.New(git.StateDir()), stages: newStages(), places: map[string]place{}}
+	r := &Repo{git: git, catalog: catalog.New(git.StateDir()), index: catalog.NewIndex(git.StateDir()),
+		stages: newStages(), places: map[string]place{}}
 	r.life, r.end = context.WithCancel(context.Background())
-	r.recoverReplies()         // one that cannot be saved now keeps its journal, and Scan names it
+	r.recoverReplies() // one that cannot be saved now keeps its journal, and Scan names it
 	return r, nil
 }
 
@@ -60,6 +62,7 @@ func (r *Repo) Close() error {
 		r.background.Wait()
 		r.end()
 		r.catalog.Close()
+		r.index.Close()
 		closed <- r.git.Close()
 	}()
 	select {
@@ -102,7 +105,7 @@ func (r *Repo) awaitWriter() {
 // Forget drops all that is kept of a chat outside git: its draft, its unfinished replies and the catalog.
 func (r *Repo) Forget(id string) error {
 	r.remember(id, place{})
-	return errors.Join(r.SaveDraft(id, Draft{}), r.dropJournals(id), r.catalog.Discard())
+	return errors.Join(r.SaveDraft(id, Draft{}), r.dropJournals(id), r.catalog.Discard(), r.index.Discard())
 }
 
 // statePath names a file among our own, which are never committed.

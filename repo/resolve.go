@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"chathub/chat"
+	"chathub/chat/date"
 	"chathub/repo/catalog"
 	"chathub/repo/gitstore"
 )
@@ -91,7 +92,7 @@ func (r *Repo) resolveName(ctx context.Context, name string, head gitstore.Hash)
 			return none, fmt.Errorf("%s is the start of %d commits; give more of one:%s", name, len(found), candidates(found, r.commitLine))
 		}
 	}
-	then, err := ParseTime(name, time.Now())
+	then, err := date.Parse(name, time.Now())
 	switch {
 	case err == nil:
 		return r.lastBy(ctx, head, then)
@@ -99,7 +100,7 @@ func (r *Repo) resolveName(ctx context.Context, name string, head gitstore.Hash)
 		return none, notFoundf("no commit starts with %s: `chathub log` lists them", name)
 	case name != "" && isHex(name) && len(name) < minPrefix:
 		return none, fmt.Errorf("%s is too short for a commit: give at least %d digits", name, minPrefix)
-	case errors.Is(err, errNotADate):
+	case errors.Is(err, date.ErrNotADate):
 		return none, fmt.Errorf("%q is not a commit or a date: %s", name, revForms)
 	}
 	return none, err

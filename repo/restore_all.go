@@ -125,7 +125,7 @@ func (r *Repo) rollbackTargets(ctx context.Context, plan *rollback) (map[string]
 			plan.files = append(plan.files, gitstore.Reuse(c.Path, c.New))
 		}
 	}
-	edited, err := r.git.Edited(ctx, mayHoldChats)
+	edited, err := r.git.Edited(ctx, MayHoldChats)
 	if err != nil {
 		return nil, err
 	}

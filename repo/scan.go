@@ -33,6 +33,12 @@ func (r *Repo) Scan(ctx context.Context) ([]Problem, error) {
 	return append(problems, unsaved...), err
 }
 
+// CommitEdits commits the chats that were changed by hand, and passes over those that it cannot use.
+func (r *Repo) CommitEdits(ctx context.Context) error {
+	_, err := r.commitEdits(ctx)
+	return err
+}
+
 // commitEdits makes a commit for each chat that differs from HEAD, and returns the edits that it left alone.
 func (r *Repo) commitEdits(ctx context.Context) ([]Problem, error) {
 	edits, problems, err := r.findEdits(ctx)
@@ -56,7 +62,7 @@ func (r *Repo) commitEdits(ctx context.Context) ([]Problem, error) {
 
 // findEdits returns the paths that differ from HEAD by chat, so that both ends of a move are together.
 func (r *Repo) findEdits(ctx context.Context) (edits map[string][]string, problems []Problem, err error) {
-	paths, err := r.git.Edited(ctx, mayHoldChats)
+	paths, err := r.git.Edited(ctx, MayHoldChats)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -15,6 +15,9 @@ const (
 	listStage    = "list"
 	historyStage = "history"
 	threadStage  = "threads"
+	searchStage  = "search"
+	pastStage    = "past"
+	statsStage   = "stats"
 )
 
 const (
@@ -31,6 +34,8 @@ type stage struct {
 	run func(r *Repo, ctx context.Context, mark catalog.Mark, head gitstore.Hash) error
 	// onDemand leaves the stage to those who ask it something: CatchUp and keepUp pass it by.
 	onDemand bool
+	// apart keeps the stage in r.index, where its writes never hold up those that a turn may wait for.
+	apart bool
 	// busy keeps two goroutines from doing the same work. Between processes, the mark is what keeps it right.
 	busy chan struct{}
 }
@@ -41,6 +46,9 @@ func newStages() []*stage {
 		{name: listStage, run: (*Repo).followList},
 		{name: historyStage, run: (*Repo).followHistory},
 		{name: threadStage, run: (*Repo).followThreads, onDemand: true},
+		{name: searchStage, run: (*Repo).followSearch, onDemand: true, apart: true},
+		{name: pastStage, run: (*Repo).followPast, onDemand: true, apart: true},
+		{name: statsStage, run: (*Repo).followStats, onDemand: true, apart: true},
 	}
 	for _, s := range stages {
 		s.busy = make(chan struct{}, 1)
@@ -52,7 +60,15 @@ func (r *Repo) stage(name string) *stage {
 	return r.stages[slices.IndexFunc(r.stages, func(s *stage) bool { return s.name == name })]
 }
 
-// CatchUp brings the whole catalog up to HEAD. It can be cancelled at any point, and goes on from there next time.
+// catalogOf is the part of the catalog that keeps a stage.
+func (r *Repo) catalogOf(name string) *catalog.Catalog {
+	if r.stage(name).apart {
+		return r.index
+	}
+	return r.catalog
+}
+
+// CatchUp brings the list and history up to HEAD. It can be cancelled at any point, and goes on from there next time.
 func (r *Repo) CatchUp(ctx context.Context) error {
 	for _, s := range r.stages {
 		if s.onDemand {
@@ -70,7 +86,7 @@ func (r *Repo) ask(ctx context.Context, name string, read func(*catalog.Tx) erro
 	for losses := 0; ; {
 		err := r.advance(ctx, r.stage(name))
 		if err == nil {
-			err = r.catalog.Read(ctx, func(tx *catalog.Tx) error {
+			err = r.catalogOf(name).Read(ctx, func(tx *catalog.Tx) error {
 				// Another process may have emptied the stage since, or be half way to a later commit.
 				if mark, err := tx.Mark(name); err != nil {
 					return err
@@ -109,7 +125,7 @@ func (r *Repo) advance(ctx context.Context, s *stage) error {
 // standing returns a stage's mark, and HEAD. It reads the mark first: with an older HEAD, we would undo the work
 // of a process that has seen a newer one.
 func (r *Repo) standing(ctx context.Context, name string) (mark catalog.Mark, head gitstore.Hash, err error) {
-	if err = r.catalog.Read(ctx, func(tx *catalog.Tx) (err error) {
+	if err = r.catalogOf(name).Read(ctx, func(tx *catalog.Tx) (err error) {
 		mark, err = tx.Mark(name)
 		return err
 	}); err == nil {

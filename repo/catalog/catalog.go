@@ -19,7 +19,8 @@ var errClosed = errors.New("the catalog is closed")
 
 // Catalog is safe for concurrent use, by several processes too.
 type Catalog struct {
-	path string
+	path   string
+	schema schema
 
 	// writing queues this process's writers fairly. SQLite's own lock would let a long build starve the rest.
 	writing sync.Mutex
@@ -32,7 +33,13 @@ type Catalog struct {
 
 // New returns the catalog kept in dir. Nothing is opened until it is used.
 func New(dir string) *Catalog {
-	return &Catalog{path: filepath.Join(dir, "catalog.db")}
+	return &Catalog{path: filepath.Join(dir, "catalog.db"), schema: mainSchema}
+}
+
+// NewIndex returns the part of the catalog that holds the search index and the statistics. A file has one writer at
+// a time, so this is a file of its own: its long builds must not hold up the list, which a turn may wait for.
+func NewIndex(dir string) *Catalog {
+	return &Catalog{path: filepath.Join(dir, "catalog-search.db"), schema: searchSchema}
 }
 
 // Read runs read on one consistent snapshot. It never waits for a writer.
@@ -81,12 +88,12 @@ func (c *Catalog) current() (*database, error) {
 	c.release()
 	var err error
 	if !c.inMemory {
-		if c.db, err = openFile(c.path); err == nil {
+		if c.db, err = openFile(c.path, c.schema); err == nil {
 			return c.db, nil
 		}
 	}
 	c.inMemory = true
-	if c.db, err = openMemory(); err != nil {
+	if c.db, err = openMemory(c.schema); err != nil {
 		return nil, fmt.Errorf("cannot make a catalog: %w", err)
 	}
 	return c.db, nil

@@ -34,26 +34,26 @@ type database struct {
 }
 
 // openFile opens the catalog at path, first making a new one if what is there will not do.
-func openFile(path string) (*database, error) {
-	db, err := openExisting(path)
+func openFile(path string, s schema) (*database, error) {
+	db, err := openExisting(path, s)
 	if err == nil {
 		return db, nil
 	}
 	err = withLock(path, func() error {
 		// Another process may have made it while we waited.
-		if db, err = openExisting(path); err == nil || unwritable(err) && isFile(path) {
+		if db, err = openExisting(path, s); err == nil || unwritable(err) && isFile(path) {
 			return err
 		}
-		if err := create(path); err != nil {
+		if err := create(path, s); err != nil {
 			return err
 		}
-		db, err = openExisting(path)
+		db, err = openExisting(path, s)
 		return err
 	})
 	return db, err
 }
 
-func openExisting(path string) (*database, error) {
+func openExisting(path string, s schema) (*database, error) {
 	file, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func openExisting(path string) (*database, error) {
 		return nil, err
 	}
 	var version int32
-	if err = db.QueryRow(`PRAGMA user_version`).Scan(&version); err == nil && version != schemaVersion() {
+	if err = db.QueryRow(`PRAGMA user_version`).Scan(&version); err == nil && version != s.version() {
 		err = errGarbled
 	}
 	if err != nil {
@@ -73,7 +73,7 @@ func openExisting(path string) (*database, error) {
 }
 
 // create builds an empty catalog under another name, so that nobody opens it half made.
-func create(path string) error {
+func create(path string, s schema) error {
 	if err := removeFiles(path); err != nil {
 		return err
 	}
@@ -86,21 +86,21 @@ func create(path string) error {
 		return err
 	}
 	_, err = db.Exec(fmt.Sprintf(`BEGIN; %s PRAGMA user_version = %d; COMMIT; PRAGMA journal_mode = wal`,
-		schema(), schemaVersion()))
+		s, s.version()))
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
 	return os.Rename(fresh, path)
 }
 
-func openMemory() (*database, error) {
+func openMemory(s schema) (*database, error) {
 	db, err := sql.Open("sqlite", address("/"+rand.Text(), "vfs=memdb&"+connection))
 	if err != nil {
 		return nil, err
 	}
 	keeper, err := db.Conn(context.Background())
 	if err == nil {
-		_, err = db.Exec(schema())
+		_, err = db.Exec(string(s))
 	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -2,13 +2,16 @@ package catalog
 
 import "hash/crc32"
 
-// schema is every table, each declared beside the code that uses it.
-func schema() string {
-	return marksSchema + filesSchema + historySchema + threadsSchema
-}
+// schema is every table of one file, each declared beside the code that uses it.
+type schema string
 
-// schemaVersion changes with any edit to the schema, a comment in it included, and a catalog of another version
-// is built again. So after changing what goes into a table, reword that table's comment.
-func schemaVersion() int32 {
-	return int32(crc32.ChecksumIEEE([]byte(schema())) >> 1)
+const (
+	mainSchema   schema = marksSchema + filesSchema + historySchema + threadsSchema
+	searchSchema schema = marksSchema + indexSchema + tallySchema
+)
+
+// version changes with any edit to the schema, a comment in it included, and a catalog of another version is built
+// again. So after changing what goes into a table, reword that table's comment.
+func (s schema) version() int32 {
+	return int32(crc32.ChecksumIEEE([]byte(s)) >> 1)
 }

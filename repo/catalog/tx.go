@@ -33,6 +33,14 @@ func (t *Tx) exec(query string, args ...any) error {
 
 // rows scans each row of a query into columns, and then calls each.
 func (t *Tx) rows(query string, args, columns []any, each func()) error {
+	return t.rowsWhile(query, args, columns, func() bool {
+		each()
+		return true
+	})
+}
+
+// rowsWhile is rows until more returns false.
+func (t *Tx) rowsWhile(query string, args, columns []any, more func() bool) error {
 	stmt, err := t.prepare(query)
 	if err != nil {
 		return err
@@ -46,7 +54,9 @@ func (t *Tx) rows(query string, args, columns []any, each func()) error {
 		if err := rows.Scan(columns...); err != nil {
 			return fmt.Errorf("%w: %w", errGarbled, err)
 		}
-		each()
+		if !more() {
+			return nil
+		}
 	}
 	return rows.Err()
 }

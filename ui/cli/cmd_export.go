@@ -46,6 +46,10 @@ CSV has a row for each message on any branch. In a folder, Markdown and HTML get
 			case out == "" || out == "-":
 				return s.exportToStdout(cmd.Context(), format, src)
 			}
+			// What --out means must not depend on how many chats there happen to be.
+			if len(names) == 0 && export.IsFolder(out, format, true) {
+				out = strings.TrimSuffix(out, "/") + "/"
+			}
 			return s.exportToPath(cmd.Context(), out, format, src, overwrite)
 		},
 	}
@@ -76,14 +80,18 @@ func (s *session) exportSource(ctx context.Context, names []string) (src export.
 	if err != nil {
 		return src, err
 	}
+	seen := map[string]bool{}
+	add := func(id string) {
+		if !seen[id] {
+			src.IDs, seen[id] = append(src.IDs, id), true
+		}
+	}
 	for _, name := range names {
 		id, err := r.Find(ctx, name, repo.Scope{})
 		if err != nil {
 			return src, err
 		}
-		if !slices.Contains(src.IDs, id) {
-			src.IDs = append(src.IDs, id)
-		}
+		add(id)
 	}
 	if len(names) == 0 {
 		all, err := r.List(ctx, repo.ListQuery{})
@@ -91,7 +99,7 @@ func (s *session) exportSource(ctx context.Context, names []string) (src export.
 			return src, err
 		}
 		for _, c := range all {
-			src.IDs = append(src.IDs, c.ID)
+			add(c.ID)
 		}
 	}
 	src.Load, src.Attachment = r.Load, r.Attachment

@@ -35,9 +35,6 @@ func register(build func(*session) *cobra.Command) {
 	commands = append(commands, build)
 }
 
-// runApp opens the app, for chathub with no command.
-var runApp = func(_ *session, cmd *cobra.Command, _ []string) error { return cmd.Help() }
-
 // usageError is a mistake on the command line, as opposed to a failure.
 type usageError struct{ error }
 
@@ -105,7 +102,7 @@ or a local date or time such as 2026-03-01 or "2026-03-01 09:30", meaning the la
 		Version:           buildInfo().String(),
 		Args:              knownCommand,
 		PersistentPreRunE: s.start,
-		RunE:              func(cmd *cobra.Command, args []string) error { return runApp(s, cmd, args) },
+		RunE:              func(cmd *cobra.Command, _ []string) error { return s.runApp(cmd.Context(), "") },
 
 		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 	}

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 
 	"chathub/chat/backend"
 	"chathub/chat/config"
 	"chathub/repo"
+	"chathub/repo/remote"
 )
 
 // session is what the commands share. Its config and backends are ready when a command runs, unless that is
@@ -50,6 +52,9 @@ func (s *session) repo() (*repo.Repo, error) {
 		return nil, err
 	}
 	r.OnProgress(func(p repo.Progress) { s.meter.show(p.Task, int64(p.Done), int64(p.Total)) })
+	if err := remote.Finish(context.Background(), r); err != nil {
+		s.warnf("a purge was cut off, and cannot be finished: %v", err)
+	}
 	s.opened = r
 	s.firstHead, _ = r.Head() // whoever needs HEAD reports what is wrong with it
 	return r, nil

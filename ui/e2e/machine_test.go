@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,6 +27,8 @@ type machine struct {
 	home string   // $HOME, and the working folder
 	dir  string   // the repository of its user, mika
 	env  []string // the last entry for a name wins
+
+	as *syscall.SysProcAttr // set to run chathub as another user
 }
 
 func newMachine(t testing.TB) *machine {
@@ -67,7 +70,7 @@ func (m *machine) startBackend() *backendtest.Server {
 // command is chathub, ready to start. It is killed when the test ends.
 func (m *machine) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(m.t.Context(), binary, args...)
-	cmd.Dir, cmd.Env = m.home, m.env
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = m.home, m.env, m.as
 	return cmd
 }
 

@@ -29,6 +29,9 @@ func buildAndRun(m *testing.M) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	if err := os.Chmod(dir, 0o755); err != nil { // one scenario runs it as another user
+		return err
+	}
 	binary = filepath.Join(dir, "chathub")
 	build := exec.Command("go", "build", "-race=false", "-buildvcs=false", "-o", binary, "chathub")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")

@@ -30,8 +30,17 @@ func FileName(c *chat.Chat, format string) string {
 	return cmp.Or(title, "chat") + "-" + id[:idDigits] + "." + format
 }
 
-// ToPath writes the chats to a file or into a folder, and returns the files that it wrote. The path is a folder
-// if it is one already or ends with a slash, or if it has no extension and is for several documents.
+// IsFolder reports whether a path means a folder: it is one already or ends with a slash, or it has no extension
+// and is for several documents.
+func IsFolder(path, format string, several bool) bool {
+	if info, err := os.Stat(path); err == nil {
+		return info.IsDir()
+	}
+	f, _ := formatNamed(format)
+	return strings.HasSuffix(path, "/") || f.document && several && filepath.Ext(path) == ""
+}
+
+// ToPath writes the chats to a file or into a folder, and returns the files that it wrote.
 //
 // Files appear only once all are whole. If one exists and overwrite is false, nothing is written, and the error
 // wraps fs.ErrExist.
@@ -40,15 +49,16 @@ func ToPath(ctx context.Context, path, format string, src Source, overwrite bool
 	if err != nil {
 		return nil, err
 	}
-	info, err := os.Stat(path)
-	exists := err == nil
-	if exists && !info.IsDir() && !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 		return []string{path}, toDevice(ctx, path, format, src)
 	}
+	// Renaming onto a link would replace the link, and leave the file that was meant as it is.
+	if _, err := os.Readlink(path); err == nil {
+		target, _ := filepath.EvalSymlinks(path)
+		path = cmp.Or(target, path)
+	}
 	b := batch{folder: path, overwrite: overwrite, taken: map[string]bool{}}
-	name := "chats." + format
-	isFolder := exists && info.IsDir() || strings.HasSuffix(path, "/") ||
-		!exists && f.document && len(src.IDs) != 1 && filepath.Ext(path) == ""
+	name, isFolder := "chats."+format, IsFolder(path, format, len(src.IDs) != 1)
 	if !isFolder {
 		b.folder, name = filepath.Dir(path), filepath.Base(path)
 	}

@@ -53,7 +53,7 @@ func (w *notes) block(text string) {
 
 func (w *notes) quote(name, text string) {
 	text = strings.TrimRight("**"+literal(name)+"**\n\n"+text, "\r\n")
-	w.block("> " + strings.ReplaceAll(text, "\n", "\n> "))
+	w.block("> " + strings.ReplaceAll(strings.ReplaceAll(text, "\n", "\n> "), "\n> \n", "\n>\n"))
 }
 
 // fenced makes a block of code that nothing in the text can end.

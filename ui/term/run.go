@@ -1,7 +1,6 @@
 package term
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -11,7 +10,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
-	xterm "golang.org/x/term"
 )
 
 // App is a Bubble Tea model that draws frames rather than strings.
@@ -21,15 +19,9 @@ type App interface {
 	View() *Frame
 }
 
-// ErrNoTerminal means that the input or the output is not a terminal.
-var ErrNoTerminal = errors.New("the app needs a terminal: in a script or a pipe, use `chathub ask`")
-
 // Run shows the app until it quits, the terminal hangs up or a signal ends it. Whatever happens, a panic
 // included, the terminal is left as it was found.
 func Run(app App) error {
-	if !xterm.IsTerminal(int(os.Stdin.Fd())) || !xterm.IsTerminal(int(os.Stdout.Fd())) {
-		return ErrNoTerminal
-	}
 	d := &driver{app: app, screen: screen{in: os.Stdin, out: os.Stdout}}
 	d.input = newInput(os.Stdin, func(msg tea.Msg) { d.program.Send(msg) })
 	d.program = tea.NewProgram(d, tea.WithInput(d.input), tea.WithoutRenderer(),

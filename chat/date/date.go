@@ -1,4 +1,5 @@
-package repo
+// Package date reads dates and times as people type them.
+package date
 
 import (
 	"cmp"
@@ -12,31 +13,48 @@ import (
 	"chathub/chat"
 )
 
-var errNotADate = errors.New("is not a date: write it as 2026-03-01, or with a time as \"2026-03-01 14:30\"")
+// ErrNotADate is wrapped by the error for text that looks like no date at all.
+var ErrNotADate = errors.New("is not a date: write it as 2026-03-01, or with a time as \"2026-03-01 14:30\"")
 
-// ParseTime reads a date or a time as people type them, in now's time zone unless it names one. A date alone is
-// the end of that day. One that could be read in two ways is refused, with the spelling to use.
-func ParseTime(text string, now time.Time) (time.Time, error) {
+// Parse reads a date or a time, in now's time zone unless it names one. A date alone is the end of that day. One
+// that could be read in two ways is refused, with the spelling to use.
+func Parse(text string, now time.Time) (time.Time, error) {
+	t, wholeDay, err := parse(text, now)
+	if wholeDay {
+		t = time.Date(t.Year(), t.Month(), t.Day(), 23, 59, 59, int(time.Second-1), now.Location())
+	}
+	return t, err
+}
+
+// Start is Parse for the moment at which a date begins. It also takes a whole month or year.
+func Start(text string, now time.Time) (time.Time, error) {
+	if m := match(`(\d{4})(?:[-/. ](0?[1-9]|1[0-2]))?-?`, respell(text)); m != nil {
+		return time.Date(number(m[0]), time.Month(max(1, number(m[1]))), 1, 0, 0, 0, 0, now.Location()), nil
+	}
+	t, wholeDay, err := parse(text, now)
+	if wholeDay {
+		t = time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, now.Location())
+	}
+	return t, err
+}
+
+func parse(text string, now time.Time) (t time.Time, wholeDay bool, err error) {
 	spelling := respell(text)
 	if spelling == "now" {
-		return now, nil
+		return now, false, nil
 	}
 	if m := match(`(\d{1,4}) (h|m)(?:our|inute)s? ago`, spelling); m != nil {
 		ago, err := time.ParseDuration(m[0] + m[1])
-		return now.Add(-ago), err
+		return now.Add(-ago), false, err
 	}
 	date, clock := splitClock(spelling)
-	day, err := parseDay(date, now, clock != nil)
-	if err == nil && clock == nil {
-		return time.Date(day.Year(), day.Month(), day.Day(), 23, 59, 59, int(time.Second-1), now.Location()), nil
-	}
-	if err == nil {
-		day, err = atClock(day, clock, now.Location())
+	if t, err = parseDay(date, now, clock != nil); err == nil && clock != nil {
+		t, err = atClock(t, clock, now.Location())
 	}
 	if err != nil {
-		return time.Time{}, fmt.Errorf("%q %w", strings.TrimSpace(text), err)
+		return time.Time{}, false, fmt.Errorf("%q %w", strings.TrimSpace(text), err)
 	}
-	return day, nil
+	return t, clock == nil, nil
 }
 
 // respell puts a date in lower case and plain punctuation, and a Japanese one into English.
@@ -120,7 +138,7 @@ func parseDay(text string, now time.Time, timed bool) (time.Time, error) {
 	if m := match(`(\d\d?)`+gap+`(\d\d?)`+gap+`(\d{4})`, text); m != nil {
 		return yearLast(number(m[0]), number(m[1]), m[2], now)
 	}
-	return now, errNotADate
+	return now, ErrNotADate
 }
 
 // yearLast reads a date in numbers that Americans write with the month first, and most others with the day first.

@@ -1,4 +1,4 @@
-package repo
+package date
 
 import (
 	"strings"
@@ -23,7 +23,7 @@ func TestDatesAreReadAsPeopleTypeThem(t *testing.T) {
 		"2024-02-29 23:59:59": {"2024-02-29"},
 	} {
 		for _, text := range spellings {
-			if got, err := ParseTime(text, now); err != nil || got.In(now.Location()).Format(time.DateTime) != want {
+			if got, err := Parse(text, now); err != nil || got.In(now.Location()).Format(time.DateTime) != want {
 				t.Errorf("%q is %v, %v; want %s", text, got, err, want)
 			}
 		}
@@ -40,7 +40,7 @@ func TestDatesAreReadAsPeopleTypeThem(t *testing.T) {
 		"soon":                   "write it as 2026-03-01",
 		"":                       "write it as 2026-03-01",
 	} {
-		if got, err := ParseTime(text, now); err == nil || !strings.Contains(err.Error(), says) {
+		if got, err := Parse(text, now); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%q is %v, %v; want an error that says %q", text, got, err, says)
 		}
 	}

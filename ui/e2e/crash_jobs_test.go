@@ -1,0 +1,135 @@
+package e2e
+
+import (
+	"crypto/sha1"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"chathub/chat"
+	"chathub/repo/repotest"
+)
+
+// crashKind is a kind of work that the crash tests interrupt.
+type crashKind struct {
+	name  string
+	setUp func(m *machine)
+	job   func(m *machine, round int) job
+}
+
+var crashKinds = []crashKind{
+	{"first turn", func(*machine) {}, firstTurnJob},
+	{"turn", withChats, turnJob},
+	{"restore", withChats, restoreJob},
+	{"restore all", withChats, restoreAllJob},
+	{"pack", withChats, packJob},
+}
+
+// withChats gives a machine six chats of four messages.
+func withChats(m *machine) { repotest.History(m.t, m.dir, 6, 4) }
+
+func (m *machine) head() string { return m.git("rev-parse", "HEAD") }
+
+// firstTurnJob starts a chat with an attachment, as a new user, so that the repository is made too.
+func firstTurnJob(m *machine, round int) job {
+	user := fmt.Sprint("user", round)
+	m.setenv("CHATHUB_USER", user)
+	m.dir = m.home + "/.chathub/" + user
+	notes := m.write("notes.txt", "buy milk")
+	return job{[]string{"ask", "-m", "echo", "--attach", notes, "my first words"}, func(printed string, finished bool) {
+		files := strings.Fields(m.git("ls-files"))
+		if len(files) != 2 && (len(files) != 0 || printed != "") {
+			m.t.Fatalf("%q was printed, and the files are %q", printed, files)
+		} else if len(files) == 2 {
+			checkTurn(m, m.show("my first words").Messages, "my first words", printed, finished)
+		}
+	}}
+}
+
+func turnJob(m *machine, round int) job {
+	before := m.show(slices.Collect(repotest.Chats(1, 0))[0].ID)
+	prompt := fmt.Sprint("round ", round, strings.Repeat(" 途中で止まっても and so on", 50))
+	return job{[]string{"ask", "-m", "echo", "--chat", before.ID, prompt}, func(printed string, finished bool) {
+		after, n := m.show(before.ID), len(before.Messages)
+		if len(after.Messages) < n || len(after.Alternates) > 0 || after.Messages[n-1].ID != before.Leaf() {
+			m.t.Fatalf("the chat went from %+v to %+v", before, after)
+		}
+		checkTurn(m, after.Messages[n:], prompt, printed, finished)
+	}}
+}
+
+// checkTurn wants whatever was seen of a reply to be there, once and after its prompt, and marked unless whole.
+func checkTurn(m *machine, added []chat.Message, prompt, printed string, finished bool) {
+	m.t.Helper()
+	sound := len(added) <= 2 && (len(added) == 0 || added[0].Content == prompt)
+	if len(added) == 2 {
+		reply := added[1]
+		sound = sound && strings.HasPrefix(reply.Content, strings.TrimSpace(printed)) &&
+			(reply.Status == chat.Interrupted && !finished || reply.Status == "" && strings.Contains(reply.Content, prompt))
+	}
+	if !sound || len(added) < 2 && (printed != "" || finished) {
+		m.t.Fatalf("%q was printed, and the turn was saved as %+v", printed, added)
+	}
+}
+
+// oldOrNew returns the check of a job that makes one commit, whose tree is to be that of want.
+func oldOrNew(m *machine, want string) func(string, bool) {
+	before := m.head()
+	return func(_ string, finished bool) {
+		m.t.Helper()
+		if m.head() == before && !finished {
+			return
+		}
+		if m.git("rev-parse", "HEAD~", "HEAD^{tree}") != m.git("rev-parse", before, want+"^{tree}") {
+			m.t.Fatalf("it is neither the old state nor the new:\n%s", m.git("log", "--stat", before+"..HEAD"))
+		}
+	}
+}
+
+// restoreJob undoes the last commit, which changed one chat.
+func restoreJob(m *machine, _ int) job {
+	id := strings.TrimSpace(m.git("log", "-1", "--format=%(trailers:key=Chat,valueonly)"))
+	then := m.git("rev-parse", "HEAD~")
+	return job{[]string{"restore", id, "--at", then}, oldOrNew(m, then)}
+}
+
+// restoreAllJob goes to and fro between the sixth commit and the 24th, which changes one chat and deletes or
+// brings back four.
+func restoreAllJob(m *machine, _ int) job {
+	commits := strings.Fields(m.git("rev-list", "--reverse", "HEAD"))
+	then := commits[5+18*(len(commits)%2)]
+	return job{[]string{"restore", "--all", "--at", then}, oldOrNew(m, then)}
+}
+
+// packJob packs a turn's loose objects and merges nine packs.
+func packJob(m *machine, round int) job {
+	m.ask(fmt.Sprint("round ", round))
+	var stream strings.Builder
+	for i := range 9 {
+		fmt.Fprintf(&stream, "blob\ndata <<.\n%d %d\n.\ncheckpoint\n", round, i)
+	}
+	packs := repotest.Command(m.dir, "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet")
+	packs.Stdin = strings.NewReader(stream.String())
+	repotest.Run(m.t, packs)
+	m.makePackingDue(round)
+
+	objects := func() string { return m.git("cat-file", "--batch-all-objects", "--batch-check") }
+	before := objects()
+	return job{[]string{"__pack"}, func(string, bool) {
+		m.run("__pack")
+		if objects() != before {
+			m.t.Fatalf("the objects were\n%s\nand are\n%s", before, objects())
+		}
+	}}
+}
+
+// makePackingDue adds a large loose object among those by which chathub estimates the size of them all.
+func (m *machine) makePackingDue(seed int) {
+	noise, ballast := rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}), make([]byte, 170_000)
+	_, _ = noise.Read(ballast)
+	for sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(ballast), ballast))[0] > 3 {
+		_, _ = noise.Read(ballast[:8])
+	}
+	m.git("hash-object", "-w", m.write("ballast", string(ballast)))
+}
