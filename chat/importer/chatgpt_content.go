@@ -60,7 +60,8 @@ func (b *chatGPTBody) readPart(raw jsontext.Value) string {
 	}
 	part := peek[chatGPTPart](raw)
 	if pointer := string(cmp.Or(part.Pointer, part.Audio.Pointer)); pointer != "" {
-		b.assets = append(b.assets, chat.Attachment{ID: cmp.Or(chatGPTAssetID().FindString(pointer), pointer)})
+		_, id, _ := strings.Cut(pointer, "://")
+		b.assets = append(b.assets, chat.Attachment{ID: cmp.Or(chatGPTAssetID().FindString(id), id, pointer)})
 	}
 	if strings.HasSuffix(string(part.Type), "asset_pointer") || part.Type == "audio_transcription" {
 		return string(part.Text)
