@@ -100,7 +100,7 @@ func (r *Reply) stream(ctx context.Context, emit func(Delta)) error {
 	})
 	r.Message.Content, r.Message.Reasoning, r.Message.Usage = content.String(), reasoning.String(), result.Usage
 	if result.Usage.MS == 0 && result.Usage.Output > 0 && !first.IsZero() {
-		r.Message.Usage.MS = int(time.Since(first).Milliseconds())
+		r.Message.Usage.MS = max(1, int(time.Since(first).Milliseconds()))
 	}
 	if result.Cut {
 		r.Message.Status = Length

@@ -222,7 +222,7 @@ func (a *app) drawSidebar(c *canvas, r rect) {
 	for i := from; i < to; i++ {
 		a.drawSidebarRow(c, inner.rows(i-from, 1), s.rows[i], focused && i == s.at)
 		c.onClick(inner.rows(i-from, 1), func() {
-			if s.rows[i].selectable() {
+			if a.setFocus(inSidebar); s.rows[i].selectable() {
 				a.moveInSidebar(i - s.at)
 				a.openSelected()
 			}

@@ -30,7 +30,7 @@ func emptyHome(t *testing.T) string {
 	}
 	home := t.TempDir()
 	t.Setenv("CHATHUB_HOME", home)
-	t.Setenv("USER", "mika")
+	t.Setenv("USER", "tester")
 	return home
 }
 
@@ -81,7 +81,7 @@ func TestNoFileIsNeededAndTheExampleChangesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if bare.User != "mika" || bare.Model != "" || bare.Theme != "auto" || !slices.Equal(inUse(bare), []string{"echo", "ollama"}) {
+	if bare.User != "tester" || bare.Model != "" || bare.Theme != "auto" || !slices.Equal(inUse(bare), []string{"echo", "ollama"}) {
 		t.Errorf("defaults: %+v", bare)
 	}
 	bare.file = nil
@@ -248,9 +248,9 @@ func TestUserNames(t *testing.T) {
 			t.Errorf("%q was accepted", name)
 		}
 	}
-	t.Setenv("USER", `.CORP\mika s`)
+	t.Setenv("USER", `.CORP\tester s`)
 	c := mustLoad(t, "")
-	if c.User != "_CORP_mika_s" {
+	if c.User != "_CORP_tester_s" {
 		t.Errorf("the login name became %q", c.User)
 	}
 	for _, dir := range []string{"a.b-c_d@e/.git", "田中/.git", "notes", ".trash/.git"} {

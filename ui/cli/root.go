@@ -132,7 +132,12 @@ func knownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+	for distance := range 3 { // the nearest names only
+		cmd.SuggestionsMinimumDistance = distance
+		near := cmd.SuggestionsFor(args[0])
+		if len(near) == 0 {
+			continue
+		}
 		return usagef("unknown command %q: did you mean %s?", args[0], strings.Join(near, " or "))
 	}
 	return usagef("unknown command %q", args[0])

@@ -214,7 +214,7 @@ func TestAppSwitchesUser(t *testing.T) {
 	m, _ := newChatter(t)
 	m.ask("Home matters")
 	m.ask("Work matters", "--user", "work")
-	app := m.open().see("Chats of mika", "Home matters").menu("switch user").see("You are mika").enter("work")
+	app := m.open().see("Chats of tester", "Home matters").menu("switch user").see("You are tester").enter("work")
 	app.see("Chats of work", "Work matters", "!Home matters").say("New at work", "Reply 1").quit()
 	if out := m.run("list", "--user", "work"); !strings.Contains(out, "New at work") {
 		t.Fatalf("the other user's chats:\n%s", out)

@@ -18,7 +18,7 @@ func TestAppSearchesWhileTypingAndStepsThroughHits(t *testing.T) {
 	app.press("shift+tab", "up", "e", "ctrl+u").say("something else", "Reply 3")
 	commits := m.subjects()
 
-	app.press("ctrl+f").write("設").see("2 hits").press("ctrl+u").write("templ role:user").see("2 hits", "Kyoto has temples", "temple bells")
+	app.press("ctrl+f").write("設").see("1 hit", "設定 of c++").press("ctrl+u").write("templ role:user").see("2 hits", "Kyoto has temples", "temple bells")
 	app.press("tab").see("Search this chat", "1 hit").press("enter").see("▌temple bells", "‹ 1/2 ›", "Hit 1 of 1")
 	app.press("ctrl+f", "tab").see("2 hits").press("enter").see("Hit 1 of 2").press("n").see("Hit 2 of 2").press("N").see("Hit 1 of 2")
 	app.press("ctrl+f", "ctrl+r").write("(").see("missing closing").press("esc")

@@ -54,7 +54,7 @@ func (m *machine) storeLongChat(messages int) {
 	if err != nil {
 		m.t.Fatal(err)
 	}
-	m.write(filepath.Join(".chathub", "mika", "chats", c.ID+".json"), string(data))
+	m.write(filepath.Join(".chathub", "tester", "chats", c.ID+".json"), string(data))
 	m.git("add", "chats")
 	m.git("commit", "-qm", "A long chat")
 }
@@ -129,12 +129,12 @@ func TestAppThemeFollowsTheTerminalUnlessConfigured(t *testing.T) {
 
 func TestAppKeysCanBeRebound(t *testing.T) {
 	m, _ := newChatter(t)
-	m.configure("[keys]\nmenu = [\"F2\"]\nstats = \"Ctrl+G\"\n")
-	app := m.open().see("f2 menu").press("ctrl+p", "f1").see("Help", "f2 ", "!ctrl+p").press("esc", "f2").see("Menu")
+	m.configure("[keys]\nmenu = [\"F9\"]\nstats = \"Ctrl+G\"\n")
+	app := m.open().see("f9 menu").press("ctrl+p", "f1").see("Help", "f9 ", "!ctrl+p").press("esc", "f9").see("Menu")
 	app.press("esc", "ctrl+g").see("┌ Statistics")
 
 	m.configure("[keys]\n\nsearch = \"ctrl+t\"\n")
-	app = startTerminal(t, m.command(), 200, 24, false).see("config.toml:3", "clashes with time_travel")
+	app = startTerminal(t, m.command(), 200, 24, false).see("config.toml, line 3", "clashes with time_travel")
 	if code := app.wait(); code != 1 {
 		t.Fatalf("exit status %d", code)
 	}

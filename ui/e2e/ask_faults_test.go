@@ -130,7 +130,9 @@ func TestRealServersThroughTheBinary(t *testing.T) {
 	})
 	t.Run("llama-server", func(t *testing.T) {
 		m := newMachine(t)
-		m.configure("model = 'local/tiny'\n[backends.local]\nurl = '" + bt.StartLlama(t) + "'")
+		small := bt.Tiny()
+		small.Context = 4096 // holds one long prompt, and not two
+		m.configure("model = 'local/tiny'\n[backends.local]\nurl = '" + bt.StartLlama(t, small) + "'")
 		first := m.ask(long, "-m", "local/tiny")
 		r := m.fails(1, "too long", "ask", "-c", long+"?")
 		if out := m.follow(r.stderr); first.Message.Content != bt.Reply || out != bt.Reply+"\n" {

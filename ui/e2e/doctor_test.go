@@ -49,7 +49,7 @@ func TestDoctorChecksBackendsAndModelsAndNeverPrintsAKey(t *testing.T) {
 	m := newMachine(t)
 	server := m.startBackend()
 	m.configure("model = 'ollama/gemma'\nmodle = 'x'\n[backends.openai]\napi_key = '" + key + "'\n" +
-		"[backends.work]\nurl = 'http://mika:" + key + "@" + backendtest.ClosedAddress(t) + "'\n" +
+		"[backends.work]\nurl = 'http://tester:" + key + "@" + backendtest.ClosedAddress(t) + "'\n" +
 		"[presets.a]\nmodel = 'openai/small'\n[presets.b]\nmodel = 'openai/medium'\n[presets.c]\nmodel = 'gemini/flash'")
 	if err := os.Chmod(filepath.Join(m.home, ".chathub", "config.toml"), 0o644); err != nil {
 		t.Fatal(err)

@@ -79,7 +79,7 @@ func TestExportNamesAChatBrokenByHandAndWritesTheRest(t *testing.T) {
 	m := newMachine(t)
 	m.ask("Sound")
 	broken := m.ask("Broken").Chat
-	m.write(".chathub/mika/"+m.git("ls-files", "*"+broken+"*"), "{oops")
+	m.write(".chathub/tester/"+m.git("ls-files", "*"+broken+"*"), "{oops")
 	if r := m.fails(1, broken, "export", "--format", "md"); !strings.HasPrefix(r.stdout, "# Sound\n") {
 		t.Errorf("it wrote %q", r.stdout)
 	}
@@ -93,7 +93,7 @@ func TestTheCommandsAndRecipesInTheManualWork(t *testing.T) {
 	m := newMachine(t)
 	m.ask("Learning Python")
 	m.run("rm", m.ask("my old password").Chat)
-	m.write(".chathub/mika/chats/2026/03/01/by-hand.json", `{"format": 1, "id": "by-hand", "title": "Start here", "messages": [
+	m.write(".chathub/tester/chats/2026/03/01/by-hand.json", `{"format": 1, "id": "by-hand", "title": "Start here", "messages": [
 		{"role": "assistant", "content": "With the Tutorial.", "model": "gemma", "usage": {"output": 5}, "feedback": {"rating": "up"}}],
 		"alternates": [{"role": "assistant", "content": "Or not.", "model": "gemma", "usage": {"output": 2}}]}`)
 	m.git("add", ".")

@@ -144,7 +144,7 @@ func TestAForkOfThePastGoesItsOwnWay(t *testing.T) {
 		t.Errorf("forked from %q", c.ForkedFrom)
 	}
 	wantLines(t, said(m.show(id))[2:], "user: Two", "assistant: Two")
-	wantPhrases(t, m.fails(1, "any of 2 chats", "rm", "One").stderr, id, fork)
+	wantPhrases(t, m.fails(1, "any of 2 chats", "rm", "On").stderr, id, fork)
 
 	var done map[string]string
 	if m.runJSON(&done, "rm", fork); done["chat"] != fork || done["commit"] != m.git("rev-parse", "HEAD") {
@@ -175,7 +175,7 @@ func TestDiffShowsMessagesAndNeverJSON(t *testing.T) {
 
 // withFirstChatHub gives a machine a repository as the first ChatHub wrote it.
 func withFirstChatHub(m *machine) {
-	m.write(".chathub/mika/notes.txt", "mine")
+	m.write(".chathub/tester/notes.txt", "mine")
 	m.git("init", "-q", "-b", "master")
 	var messages []string
 	for _, c := range [][2]string{
@@ -184,7 +184,7 @@ func withFirstChatHub(m *machine) {
 		{"2024-03-04T08:00:00+09:00", `{"role": "user", "content": "Where?"}`},
 	} {
 		messages = append(messages, c[1])
-		m.write(".chathub/mika/old-chat.json", `{"messages": [`+strings.Join(messages, ", ")+`]}`)
+		m.write(".chathub/tester/old-chat.json", `{"messages": [`+strings.Join(messages, ", ")+`]}`)
 		m.commitOn(c[0], "Update chat old-chat")
 	}
 }
@@ -243,16 +243,16 @@ func TestHandEditsAreCommittedAndABrokenChatIsNamedAndLeft(t *testing.T) {
 	m.ask("Sound")
 	id := m.ask("Teh").Chat
 	path := m.listChats()[0].Path
-	m.write(".chathub/mika/"+path, strings.ReplaceAll(m.git("show", "HEAD:"+path), "Teh", "The"))
-	m.write(".chathub/mika/notes.txt", "not a chat")
+	m.write(".chathub/tester/"+path, strings.ReplaceAll(m.git("show", "HEAD:"+path), "Teh", "The"))
+	m.write(".chathub/tester/notes.txt", "not a chat")
 	m.git("add", "notes.txt")
 	m.ask("More", "--chat", id)
 	wantLines(t, m.subjects()[4:], "external: The", "user: More", "assistant: More")
-	m.write(".chathub/mika/"+path, strings.ReplaceAll(m.git("show", "HEAD:"+path), "The", "A"))
+	m.write(".chathub/tester/"+path, strings.ReplaceAll(m.git("show", "HEAD:"+path), "The", "A"))
 	wantLines(t, m.listedTitles(), "A", "Sound")
 
 	const broken = `{"messages": [ half-typed`
-	m.write(".chathub/mika/"+path, broken)
+	m.write(".chathub/tester/"+path, broken)
 	if r := m.try("list"); r.code != 0 || !strings.Contains(r.stderr, path) || !strings.Contains(r.stdout, "Sound") {
 		t.Errorf("got %+v", r)
 	}

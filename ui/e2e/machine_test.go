@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -25,7 +26,7 @@ import (
 type machine struct {
 	t    testing.TB
 	home string   // $HOME, and the working folder
-	dir  string   // the repository of its user, mika
+	dir  string   // the repository of its user, tester
 	env  []string // the last entry for a name wins
 
 	as *syscall.SysProcAttr // set to run chathub as another user
@@ -34,8 +35,8 @@ type machine struct {
 func newMachine(t testing.TB) *machine {
 	noteSources()
 	home := t.TempDir()
-	return &machine{t: t, home: home, dir: filepath.Join(home, ".chathub", "mika"), env: []string{
-		"HOME=" + home, "USER=mika", "PATH=" + os.Getenv("PATH"), "TZ=UTC", "LANG=C.UTF-8", "TERM=xterm-256color",
+	return &machine{t: t, home: home, dir: filepath.Join(home, ".chathub", "tester"), env: []string{
+		"HOME=" + home, "USER=tester", "PATH=" + os.Getenv("PATH"), "TZ=UTC", "LANG=C.UTF-8", "TERM=xterm-256color",
 		"GIT_CONFIG_NOSYSTEM=1", "OLLAMA_HOST=" + backendtest.ClosedAddress(t),
 	}}
 }
@@ -192,7 +193,7 @@ func (m *machine) show(name string, flags ...string) *chat.Chat {
 // git runs real git in the repository, and returns its output less the last line end.
 func (m *machine) git(args ...string) string {
 	m.t.Helper()
-	cmd := exec.Command("git", append([]string{"-C", m.dir, "-c", "user.name=mika", "-c", "user.email=mika@example.com"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-C", m.dir, "-c", "user.name=tester", "-c", "user.email=tester@example.com"}, args...)...)
 	cmd.Env = m.env
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -210,7 +211,9 @@ func (m *machine) subjects() []string {
 // checkClean has real git confirm that the repository is sound, that nothing is uncommitted, and that HEAD is on a branch.
 func (m *machine) checkClean() {
 	m.t.Helper()
-	if out := m.git("fsck", "--strict", "--no-dangling", "--no-progress") + m.git("status", "--porcelain"); out != "" {
+	unborn := regexp.MustCompile(`(?m)^notice: (HEAD points to an unborn|No default references).*\n?`)
+	found := unborn.ReplaceAllString(m.git("fsck", "--strict", "--no-dangling", "--no-progress"), "")
+	if out := found + m.git("status", "--porcelain"); out != "" {
 		m.t.Fatalf("the repository is not clean:\n%s", out)
 	}
 	m.git("symbolic-ref", "HEAD")

@@ -83,7 +83,7 @@ func TestTheLogHasALinePerRequestAndNoTextOrKey(t *testing.T) {
 
 	log := e.stop()
 	if strings.Count(log, "\n") != 6 || strings.Contains(log, "secret") || strings.Contains(log, "\x1b") ||
-		!strings.Contains(log, "path=/v1/chat/completions status=200") || !strings.Contains(log, "user=mika model=openai/small chat="+id) {
+		!strings.Contains(log, "path=/v1/chat/completions status=200") || !strings.Contains(log, "user=tester model=openai/small chat="+id) {
 		t.Errorf("the log is\n%s", log)
 	}
 }

@@ -168,7 +168,7 @@ func TestAUserIDThatIsNoUserNameIsRefused(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	backend, e := m.startBackend(), m.serve()
-	for _, id := range []string{"../mika", "a/b", "a b", ".git", "-x", "config.toml", strings.Repeat("u", 256)} {
+	for _, id := range []string{"../tester", "a/b", "a b", ".git", "-x", "config.toml", strings.Repeat("u", 256)} {
 		e.with("X-OpenWebUI-User-Id", id).refuses(400, "a user name is", helloRequest)
 		e.refuses(400, "a user name is", fmt.Sprintf(`{"user": {"id": %q}, `, id)+helloRequest[1:])
 	}

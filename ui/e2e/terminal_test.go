@@ -152,7 +152,7 @@ func (term *terminal) press(keys ...string) *terminal {
 	named := map[string]string{
 		"enter": "\r", "alt+enter": "\x1b\r", "shift+enter": "\x1b[13;2u", "esc": "\x1b[27u", "tab": "\t", "shift+tab": "\x1b[Z",
 		"backspace": "\x7f", "up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D", "home": "\x1b[H", "end": "\x1b[F",
-		"pgup": "\x1b[5~", "pgdown": "\x1b[6~", "f1": "\x1bOP", "f2": "\x1bOQ",
+		"pgup": "\x1b[5~", "pgdown": "\x1b[6~", "f1": "\x1bOP", "f2": "\x1bOQ", "f9": "\x1b[20~",
 	}
 	for _, key := range keys {
 		if letter, ok := strings.CutPrefix(key, "ctrl+"); ok {
