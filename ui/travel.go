@@ -137,10 +137,19 @@ func (a *app) moveInTravel(by int) {
 
 // stepCommits moves through history, and checks out where it lands.
 func (a *app) stepCommits(by int) {
-	if a.moveInTravel(by); by == -far && a.travel.newer {
+	if by != -far || !a.travel.newer {
+		a.moveInTravel(by)
+		a.checkOutSelected()
 		return
 	}
-	a.checkOutSelected()
+	read := a.readCommits(nil)
+	a.load(func() result {
+		show := read()
+		return func() {
+			show()
+			a.checkOutSelected()
+		}
+	})
 }
 
 func (a *app) askDate() {

@@ -18,6 +18,7 @@ import (
 	"chathub/chat"
 	"chathub/chat/backend"
 	"chathub/chat/config"
+	"chathub/ui"
 	"chathub/ui/term"
 )
 
@@ -25,10 +26,7 @@ import (
 func (s *session) checkConfig(context.Context) (findings []finding) {
 	if err := s.configure(); err != nil {
 		s.config = nil
-		for mistake := range strings.SplitSeq(err.Error(), "\n") {
-			findings = append(findings, found(problem, "%s", mistake))
-		}
-		return findings
+		return mistakes(err)
 	}
 	c := s.config
 	info, err := os.Stat(c.Path)
@@ -36,11 +34,21 @@ func (s *session) checkConfig(context.Context) (findings []finding) {
 		return []finding{found(fine, "there is no file, and none is needed; `chathub config init` writes one")}
 	}
 	findings = []finding{found(fine, "%s can be read", c.Path)}
+	if err := ui.CheckKeys(c); err != nil {
+		findings = mistakes(err)
+	}
 	for _, text := range c.Warnings {
 		findings = append(findings, found(warning, "%s", text).mend("check its spelling and its [table]"))
 	}
 	if c.HoldsKey() && info.Mode().Perm()&0o044 != 0 {
 		findings = append(findings, found(warning, "it holds a key, and other users may read it").mend("run `chmod 600 %s`", shellWord(c.Path)))
+	}
+	return findings
+}
+
+func mistakes(err error) (findings []finding) {
+	for mistake := range strings.SplitSeq(err.Error(), "\n") {
+		findings = append(findings, found(problem, "%s", mistake))
 	}
 	return findings
 }

@@ -103,26 +103,26 @@ func TestAppFoldsTheSidePanesWhenNarrow(t *testing.T) {
 func TestAppThemeFollowsTheTerminalUnlessConfigured(t *testing.T) {
 	t.Parallel()
 	const darkBlue, lightBlue, white = "38;5;111m", "38;5;25m", "\x1b]11;rgb:ffff/ffff/ffff\x1b\\"
-	paint := func(prepare func(*machine)) string {
+	paint := func(answer bool, prepare func(*machine)) string {
 		m := newMachine(t)
 		prepare(m)
 		app := startTerminal(t, m.command(), 80, 24, true).see("menu")
-		if strings.Contains(app.written(), ansi.RequestBackgroundColor) || m.env[len(m.env)-1] == "ASKS=1" {
+		if answer {
 			app.until("the question", func(string) bool { return strings.Contains(app.written(), ansi.RequestBackgroundColor) })
 			app.write(white)
 		}
 		return app.press("f1").see("Help", "!rgb").written()
 	}
-	if out := paint(func(m *machine) { m.setenv("ASKS", "1") }); !strings.Contains(out, lightBlue) {
+	if out := paint(true, func(*machine) {}); !strings.Contains(out, lightBlue) {
 		t.Error("a white terminal did not get the light theme")
 	}
-	if out := paint(func(m *machine) { m.configure(`theme = "dark"`) }); strings.Contains(out, lightBlue) || !strings.Contains(out, darkBlue) {
+	if out := paint(false, func(m *machine) { m.configure(`theme = "dark"`) }); strings.Contains(out, lightBlue) || !strings.Contains(out, darkBlue) {
 		t.Error("the configured theme was not kept")
 	}
-	if out := paint(func(m *machine) { m.setenv("TERM", "xterm") }); strings.Contains(out, "38;5;") {
+	if out := paint(false, func(m *machine) { m.setenv("TERM", "xterm") }); strings.Contains(out, "38;5;") {
 		t.Error("a terminal of 16 colours was sent others")
 	}
-	if out := paint(func(m *machine) { m.setenv("NO_COLOR", "1") }); regexp.MustCompile(`\x1b\[(\d+;)*(3|4|9|10)\d[;m]`).MatchString(out) {
+	if out := paint(false, func(m *machine) { m.setenv("NO_COLOR", "1") }); regexp.MustCompile(`\x1b\[(\d+;)*(3|4|9|10)\d[;m]`).MatchString(out) {
 		t.Error("NO_COLOR was sent colours")
 	}
 }

@@ -41,6 +41,8 @@ func TestDoctorNamesEachMistakeInTheConfiguration(t *testing.T) {
 	m := newMachine(t)
 	m.configure("theme = 'blue'\nauto_title = 'yes'")
 	wantPhrases(t, m.diagnose(1), "line 1: theme", "line 2: auto_title", "repository warning: not checked", "terminal ok")
+	m.configure("[keys]\nsearch = 'ctrl+t'")
+	wantPhrases(t, m.diagnose(1), "line 2: keys.search clashes with time_travel")
 }
 
 func TestDoctorChecksBackendsAndModelsAndNeverPrintsAKey(t *testing.T) {

@@ -144,7 +144,9 @@ func TestAForkOfThePastGoesItsOwnWay(t *testing.T) {
 		t.Errorf("forked from %q", c.ForkedFrom)
 	}
 	wantLines(t, said(m.show(id))[2:], "user: Two", "assistant: Two")
-	wantPhrases(t, m.fails(1, "any of 2 chats", "rm", "On").stderr, id, fork)
+	wantPhrases(t, m.fails(1, "come near", "rm", "On").stderr, id, fork)
+	m.run("rename", fork, "One")
+	wantPhrases(t, m.fails(1, "any of 2 chats", "rm", "One").stderr, id, fork)
 
 	var done map[string]string
 	if m.runJSON(&done, "rm", fork); done["chat"] != fork || done["commit"] != m.git("rev-parse", "HEAD") {
