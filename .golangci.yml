@@ -13,6 +13,10 @@ linters:
     - revive
     - unconvert
     - unparam
+  exclusions:
+    rules:
+      # The JSON package spells this option `embed`; staticcheck knows only its earlier name, `inline`.
+      - {linters: [staticcheck], text: "SA5008: invalid appearance of unknown `embed` tag option"}
   settings:
     misspell:
       ignore-rules: [colour]

@@ -19,10 +19,10 @@ type layout struct {
 
 // layOut works the layout out from the state, and tells the transcript its size.
 func (a *app) layOut() (l layout) {
-	panes, foot := rect{0, 0, a.width, a.height}, rect{}
+	panes := rect{0, 0, a.width, a.height}
 	panes, l.status = panes.split(panes.h - 1)
 	notice, progress := len(a.noticeLines()), min(1, len(a.status.progress))
-	panes, foot = panes.split(panes.h - min(notice+progress, max(1, panes.h-5)))
+	panes, foot := panes.split(panes.h - min(notice+progress, max(1, panes.h-5)))
 	l.notice, l.progress = foot.split(notice)
 
 	l.chat = panes

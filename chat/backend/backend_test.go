@@ -81,13 +81,13 @@ func (o outcome) want(t *testing.T, content string) outcome {
 	return o
 }
 
-func wantFault(t *testing.T, err error, kind chat.Fault, says string) *chat.BackendError {
+func wantFault(t *testing.T, err error, kind chat.Fault, says string) chat.BackendError {
 	t.Helper()
 	fault, ok := errors.AsType[*chat.BackendError](err)
 	if !ok || fault.Fault != kind || !strings.Contains(fault.Text, says) {
 		t.Fatalf("got %#v; want fault %d that says %q", err, kind, says)
 	}
-	return fault
+	return *fault
 }
 
 func TestOnlyBackendsInUseAreAskedForModels(t *testing.T) {

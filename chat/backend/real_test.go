@@ -12,8 +12,8 @@ import (
 )
 
 // longChat costs the tiny model a little over a token for each of its bytes.
-func longChat(model string, bytes int) chat.Request {
-	req := chat.Request{Model: model}
+func longChat(bytes int) chat.Request {
+	req := chat.Request{Model: "tiny"}
 	for _, role := range []chat.Role{chat.User, chat.Assistant, chat.User} {
 		req.Messages = append(req.Messages, chat.Prompt{Role: role, Content: strings.Repeat("x", bytes/3)})
 	}
@@ -50,7 +50,7 @@ func TestRealOllama(t *testing.T) {
 		}
 	})
 	t.Run("receives all of a 6,000-token chat", func(t *testing.T) {
-		if o := stream(ctx, b, longChat("tiny", 6000)).want(t, backendtest.Reply); o.Usage.Input < 6000 {
+		if o := stream(ctx, b, longChat(6000)).want(t, backendtest.Reply); o.Usage.Input < 6000 {
 			t.Errorf("it received %d tokens", o.Usage.Input)
 		}
 	})
@@ -61,16 +61,16 @@ func TestRealOllama(t *testing.T) {
 		}
 	})
 	t.Run("gets more context when the estimate was short", func(t *testing.T) {
-		if o := stream(ctx, b, longChat("tiny", 8400)).want(t, backendtest.Reply); o.Usage.Input < 8400 || loaded() != 16384 {
+		if o := stream(ctx, b, longChat(8400)).want(t, backendtest.Reply); o.Usage.Input < 8400 || loaded() != 16384 {
 			t.Errorf("it received %d tokens in a context of %d", o.Usage.Input, loaded())
 		}
 	})
 	t.Run("never cuts a chat past the trained context or the cap", func(t *testing.T) {
-		if f := wantFault(t, stream(ctx, b, longChat("tiny", 18000)).err, chat.TooLong, "16384 tokens"); f.Limit != 16384 {
+		if f := wantFault(t, stream(ctx, b, longChat(18000)).err, chat.TooLong, "16384 tokens"); f.Limit != 16384 {
 			t.Errorf("limit %d", f.Limit)
 		}
 		capped := work(t, "ollama", url, "max_context = 1024")
-		wantFault(t, stream(ctx, capped, longChat("tiny", 1500)).err, chat.TooLong, "1024 tokens, as max_context caps it")
+		wantFault(t, stream(ctx, capped, longChat(1500)).err, chat.TooLong, "1024 tokens, as max_context caps it")
 	})
 	t.Run("marks a reply that ran out of tokens or of context", func(t *testing.T) {
 		req := prompt("wordy", "Hi")
@@ -118,7 +118,7 @@ func TestRealLlamaServer(t *testing.T) {
 	if !stream(ctx, b, req).want(t, "Hello,").Cut {
 		t.Error("a reply cut at max_tokens is not marked")
 	}
-	if f := wantFault(t, stream(ctx, b, longChat("tiny", 900)).err, chat.TooLong, "too long"); f.Limit != 512 || f.Tokens < 900 {
+	if f := wantFault(t, stream(ctx, b, longChat(900)).err, chat.TooLong, "too long"); f.Limit != 512 || f.Tokens < 900 {
 		t.Errorf("got %+v", f)
 	}
 

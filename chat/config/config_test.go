@@ -216,9 +216,9 @@ func TestAMistakeIsReportedWithItsLineAndKeyButNoSecret(t *testing.T) {
 
 func TestAnUnknownKeyIsAWarning(t *testing.T) {
 	emptyHome(t)
-	c := mustLoad(t, "modle = 'x'\n[backends.ollama]\n\napikey = '5ecret'\n")
+	c := mustLoad(t, "modl = 'x'\n[backends.ollama]\n\napikey = '5ecret'\n")
 	all := strings.Join(c.Warnings, "\n")
-	if len(c.Warnings) != 2 || !strings.Contains(all, "line 1: modle ") || !strings.Contains(all, "line 4: backends.ollama.apikey ") || strings.Contains(all, "5ecret") {
+	if len(c.Warnings) != 2 || !strings.Contains(all, "line 1: modl ") || !strings.Contains(all, "line 4: backends.ollama.apikey ") || strings.Contains(all, "5ecret") {
 		t.Errorf("warnings: %q", c.Warnings)
 	}
 }

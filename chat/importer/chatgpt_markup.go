@@ -119,7 +119,8 @@ func (r *reference) replace(marker string) string {
 		return r.links()
 	}
 	fields := strings.Split(strings.Trim(marker, "\ue200\ue201\ue202\ue203\ue204"), "\ue202")
-	kind, args := fields[0], append(fields[1:], "", "")
+	fields = append(fields, "", "")
+	kind, args := fields[0], fields[1:]
 	switch kind {
 	case "", "filecite":
 		return ""

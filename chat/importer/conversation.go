@@ -61,11 +61,12 @@ func (c *conversation) chat() (*chat.Chat, error) {
 		return c.whole, checkSizes(c.whole.All())
 	}
 	t, err := fold(c.nodes)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if len(t.messages) == 0 && c.oddity != "" {
+	case len(t.messages) == 0 && c.oddity != "":
 		return nil, errors.New("it has a value of an unexpected kind at " + c.oddity)
-	} else if len(t.messages) == 0 {
+	case len(t.messages) == 0:
 		return nil, errors.New("it has no text and no attachments")
 	}
 	made := &chat.Chat{Format: chat.Format, System: c.system, Tags: c.tags, Pinned: c.pinned, Archived: c.archived}

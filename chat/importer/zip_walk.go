@@ -34,11 +34,12 @@ func walkZip(ctx context.Context, r io.ReaderAt, size int64) (members []*member,
 	const sizesFollowFlag = 8
 	for at := int64(0); ctx.Err() == nil; {
 		h, err := readLocalHeader(r, at)
-		if err != nil {
+		switch {
+		case err != nil:
 			return members, endOfWalk(r, at, size)
-		} else if h.flags&encryptedFlag != 0 {
+		case h.flags&encryptedFlag != 0:
 			return members, errEncrypted
-		} else if h.method != zip.Store && h.method != zip.Deflate {
+		case h.method != zip.Store && h.method != zip.Deflate:
 			return members, zip.ErrAlgorithm
 		}
 		if at = h.offset + h.packed; h.flags&sizesFollowFlag != 0 || h.packed == math.MaxUint32 {

@@ -123,7 +123,8 @@ func TestAKillAtAnyStepLeavesTheOldStateOrTheNew(t *testing.T) {
 					break
 				}
 				// Recovery is killed too, each time a step later.
-				for again := 1; killedAt(t, f.dir, "open", again); again++ {
+				for again := 1; killedAt(t, f.dir, "open", again); {
+					again++
 				}
 				f.sound()
 				seen[f.state()] = true

@@ -109,7 +109,7 @@ func (db *objects) eraseScraps() error {
 		switch {
 		case d.IsDir():
 			dirs = append(dirs, path)
-		case strings.Contains(path[len(db.dir):], "tmp"), inPacks && !(exists(stem+".pack") && exists(stem+".idx")):
+		case strings.Contains(path[len(db.dir):], "tmp"), inPacks && (!exists(stem+".pack") || !exists(stem+".idx")):
 			return ignoreMissing(os.Remove(path))
 		case inPacks && path == stem+".pack":
 			packs++

@@ -129,11 +129,12 @@ func (m *merge) warn(path, fault string) {
 func (m *merge) fault(c gitstore.Change) (string, error) {
 	top, _, _ := strings.Cut(strings.ToLower(c.Path), "/")
 	ours := repo.IsChatPath(c.Path) || slices.Contains([]string{"chats", "attachments", "purged"}, top)
+	safe := gitstore.CheckPath(c.Path) == nil
 	switch {
 	case strings.HasPrefix(c.Path, repo.PurgedDir) && c.New.Hash.IsZero() && c.Old.IsFile():
 		return "the marker of a purge is never removed", nil
 	case c.New.Hash.IsZero():
-	case gitstore.CheckPath(c.Path) != nil:
+	case !safe:
 		return "that is not a safe path", nil
 	case ours && !c.New.IsFile():
 		return "it is a link or a submodule", nil

@@ -153,11 +153,12 @@ func (m *merge) combine(our, their edit) (gitstore.File, error) {
 		return take(their.new)
 	}
 	a, err := m.readSide(our.new)
-	if err != nil {
+	switch {
+	case err != nil:
 		return gitstore.File{}, err
-	} else if b.later || a.later && b.sound {
+	case b.later || a.later && b.sound:
 		return gitstore.File{}, fmt.Errorf("cannot sync, as both sides changed %s, which is in the format of a later release: update chathub here", their.new.path)
-	} else if a.later {
+	case a.later:
 		m.warn(their.new.path, "it does not parse")
 		return take(our.new)
 	}

@@ -104,7 +104,7 @@ func (m *merge) mergeLines(ctx context.Context, ours, base, theirs gitstore.Entr
 func (m *merge) findClashes() {
 	oursAt := func(p string) bool {
 		f, replaced := m.files[p]
-		return !m.ourChanges[p].New.Hash.IsZero() && !(replaced && f.Hash.IsZero())
+		return !m.ourChanges[p].New.Hash.IsZero() && (!replaced || !f.Hash.IsZero())
 	}
 	check := func(p string, isFile func(string) bool) {
 		for dir := path.Dir(p); dir != "."; dir = path.Dir(dir) {

@@ -164,7 +164,7 @@ func (s *session) lastModel(ctx context.Context) (string, error) {
 	models, _ := s.findModels(ctx) // a backend that is down has none to offer
 	if len(models) == 1 {
 		return "", errors.New(advice + ".\nNone was found: start Ollama and `ollama pull` one, or set a key such as OPENAI_API_KEY. " +
-			"To try chathub without one, use `-m echo`.")
+			"To try chathub without one, use `-m echo`")
 	}
 	if len(models) > most {
 		models = append(models[:most], "and more: `chathub models` lists them")

@@ -131,7 +131,7 @@ func TestAPresetStaysWithItsChat(t *testing.T) {
 	m := newMachine(t)
 	server := m.startBackend()
 	m.configure("[presets.review]\nmodel = 'openai/large'\nsystem = 'Name faults.'\ntemperature = 0\nstop = ['END']")
-	m.fails(1, "choose one of review", "ask", "--preset", "reveiw", "Look")
+	m.fails(1, "choose one of review", "ask", "--preset", "reviw", "Look")
 	m.run("ask", "--preset", "Review", "Look")
 	m.run("ask", "-c", "Again")
 	if r := server.Last(); r.Thread()[0] != "system: Name faults." || string(r.Fields["temperature"]) != "0" || string(r.Fields["stop"]) != `["END"]` {
@@ -155,7 +155,7 @@ func TestPipedTextIsAddedToThePromptHoweverItWasSaved(t *testing.T) {
 	}
 	before := m.git("rev-parse", "HEAD")
 	for piped, want := range map[string]result{
-		" \n":                               {"", "nothing to send", 2},
+		" \t\n":                             {"", "nothing to send", 2},
 		"\x93\xfa\x96\x7b":                  {"", "not UTF-8", 1},
 		strings.Repeat("x", chat.MaxText+1): {"", "limit of 16 MiB", 1},
 	} {

@@ -50,14 +50,14 @@ func TestDoctorChecksBackendsAndModelsAndNeverPrintsAKey(t *testing.T) {
 	const key = "sk-test-0123456789abcdef"
 	m := newMachine(t)
 	server := m.startBackend()
-	m.configure("model = 'ollama/gemma'\nmodle = 'x'\n[backends.openai]\napi_key = '" + key + "'\n" +
+	m.configure("model = 'ollama/gemma'\nmodl = 'x'\n[backends.openai]\napi_key = '" + key + "'\n" +
 		"[backends.work]\nurl = 'http://tester:" + key + "@" + backendtest.ClosedAddress(t) + "'\n" +
 		"[presets.a]\nmodel = 'openai/small'\n[presets.b]\nmodel = 'openai/medium'\n[presets.c]\nmodel = 'gemini/flash'")
 	if err := os.Chmod(filepath.Join(m.home, ".chathub", "config.toml"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	report := m.diagnose(1)
-	wantPhrases(t, report, "line 2: modle", "chmod 600", "problem: cannot reach Ollama", "problem: cannot reach work", "ok: openai answers, with 2 models",
+	wantPhrases(t, report, "line 2: modl", "chmod 600", "problem: cannot reach Ollama", "problem: cannot reach work", "ok: openai answers, with 2 models",
 		"ok: the preset a uses", "warning: the preset b uses", "problem: the preset c uses gemini/flash, but gemini needs an API key: set GEMINI_API_KEY")
 	if strings.Contains(report+m.try("doctor").stdout, key[8:]) || len(server.Requests()) > 0 {
 		t.Errorf("it printed the key, or sent a prompt:\n%s", report)

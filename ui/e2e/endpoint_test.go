@@ -201,8 +201,8 @@ func (m *machine) recorded() map[string]*chat.Chat {
 // holds checks the texts of a chat's thread, and then of its alternates, each list joined by " > ".
 func (m *machine) holds(id, thread, alternates string) *chat.Chat {
 	m.t.Helper()
-	c := m.recorded()[id]
-	if c == nil {
+	c, ok := m.recorded()[id]
+	if !ok {
 		m.t.Fatalf("there is no chat %q", id)
 	}
 	texts := func(messages []chat.Message) (all []string) {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -100,7 +101,7 @@ func TestTheCommandsAndRecipesInTheManualWork(t *testing.T) {
 	m.git("commit", "-m", "Add a chat")
 	shell := func(dir, script string) string {
 		cmd := exec.Command("sh", "-ec", script)
-		cmd.Dir, cmd.Env = dir, append(m.env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
+		cmd.Dir, cmd.Env = dir, append(slices.Clone(m.env), "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
 		out, err := cmd.CombinedOutput()
 		if err != nil {
 			t.Errorf("%s\n%v: %s", script, err, out)

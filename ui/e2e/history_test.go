@@ -243,9 +243,9 @@ func TestHandEditsAreCommittedAndABrokenChatIsNamedAndLeft(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	m.ask("Sound")
-	id := m.ask("Teh").Chat
+	id := m.ask("Thw").Chat
 	path := m.listChats()[0].Path
-	m.write(".chathub/tester/"+path, strings.ReplaceAll(m.git("show", "HEAD:"+path), "Teh", "The"))
+	m.write(".chathub/tester/"+path, strings.ReplaceAll(m.git("show", "HEAD:"+path), "Thw", "The"))
 	m.write(".chathub/tester/notes.txt", "not a chat")
 	m.git("add", "notes.txt")
 	m.ask("More", "--chat", id)
