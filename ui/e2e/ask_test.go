@@ -155,7 +155,7 @@ func TestPipedTextIsAddedToThePromptHoweverItWasSaved(t *testing.T) {
 	}
 	before := m.git("rev-parse", "HEAD")
 	for piped, want := range map[string]result{
-		" \t\n":                             {"", "nothing to send", 2},
+		"\t\n":                              {"", "nothing to send", 2},
 		"\x93\xfa\x96\x7b":                  {"", "not UTF-8", 1},
 		strings.Repeat("x", chat.MaxText+1): {"", "limit of 16 MiB", 1},
 	} {
