@@ -54,13 +54,16 @@ func (a *app) syncInBackground() {
 	}
 	s.quiet.run(a.spawnWrite, func() task {
 		return func() result {
+			var done remote.Result
 			state, err := remote.Status(a.ctx, a.repo)
 			if err == nil && state.URL != "" {
-				_, err = remote.Sync(a.ctx, a.repo, remote.Options{Background: true, NoTerminal: true})
+				done, err = remote.Sync(a.ctx, a.repo, remote.Options{Background: true, NoTerminal: true})
 			}
 			return func() {
 				if err != nil && s.problem == nil && a.ctx.Err() == nil {
 					a.warn("Not synced: " + err.Error())
+				} else if len(done.Warnings) > 0 {
+					a.warn(strings.Join(done.Warnings, "; "))
 				}
 				s.problem = err
 				a.refresh()
@@ -96,7 +99,9 @@ func (a *app) syncWith(address string) {
 		return func() {
 			s.byHand, s.problem, a.status.said = false, nil, ""
 			if !a.failed(err) {
-				a.say(done.String())
+				if a.say(done.String()); len(done.Warnings) > 0 {
+					a.warn(strings.Join(done.Warnings, "; "))
+				}
 			}
 			a.refresh()
 			a.index()

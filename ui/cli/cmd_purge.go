@@ -12,15 +12,26 @@ import (
 func init() { register(newPurgeCommand) }
 
 func newPurgeCommand(s *session) *cobra.Command {
-	var yes bool
+	var yes, erase bool
 	cmd := &cobra.Command{
-		Use:               "purge CHAT",
-		SuggestFor:        []string{"erase"},
-		Short:             "Erase a chat from all history, for good",
-		Args:              takes("CHAT"),
+		Use:        "purge CHAT",
+		SuggestFor: []string{"erase"},
+		Short:      "Erase a chat from all history, for good",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if erase {
+				return takes()(cmd, args)
+			}
+			return takes("CHAT")(cmd, args)
+		},
 		ValidArgsFunction: s.completeAnyChat,
-		RunE:              func(cmd *cobra.Command, args []string) error { return s.purge(cmd.Context(), args[0], yes) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if erase {
+				return s.erase(cmd.Context())
+			}
+			return s.purge(cmd.Context(), args[0], yes)
+		},
 	}
+	cmd.Flags().BoolVar(&erase, "erase", false, "with no CHAT: erase what no ref reaches, after deleting the refs that a purge named")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask for the title")
 	return cmd
 }
@@ -51,4 +62,16 @@ func (s *session) purge(ctx context.Context, name string, yes bool) error {
 		s.printf("%s", purged)
 	}
 	return err
+}
+
+func (s *session) erase(ctx context.Context) error {
+	r, err := s.repo()
+	if err != nil {
+		return err
+	}
+	if err := remote.Erase(ctx, r); err != nil {
+		return err
+	}
+	s.printf("Erased all that no ref reaches.")
+	return nil
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,9 +27,11 @@ func newSyncCommand(s *session) *cobra.Command {
 			}
 			s.takeHandEdits(cmd.Context(), r)
 			result, err := remote.Sync(cmd.Context(), r, remote.Options{URL: strings.Join(args, ""), Confirm: func(question string) bool {
+				if yes {
+					s.warnf("%s Yes.", question)
+				}
 				if yes || !interactive() {
-					s.warnf("%s", question)
-					return yes
+					return yes // a refusal comes back as an error that repeats the question
 				}
 				answer, _ := s.prompt(cmd.Context(), question+" [y/N]") // no answer is no consent
 				return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
@@ -39,9 +39,7 @@ func newSyncCommand(s *session) *cobra.Command {
 			for _, warning := range result.Warnings {
 				s.warnf("%s", warning)
 			}
-			if errors.Is(err, remote.ErrConsent) && !interactive() {
-				return fmt.Errorf("%w: run it in a terminal, or add --yes", err)
-			} else if err == nil {
+			if err == nil {
 				s.printf("%s", result)
 			}
 			return err

@@ -24,6 +24,9 @@ var crashKinds = []crashKind{
 	{"restore", withChats, restoreJob},
 	{"restore all", withChats, restoreAllJob},
 	{"pack", withChats, packJob},
+	{"import", func(*machine) {}, importJob},
+	{"sync", withRemote, syncJob},
+	{"purge", withChats, purgeJob},
 }
 
 // withChats gives a machine six chats of four messages.
@@ -132,4 +135,56 @@ func (m *machine) makePackingDue(seed int) {
 		_, _ = noise.Read(ballast[:8])
 	}
 	m.git("hash-object", "-w", m.write("ballast", string(ballast)))
+}
+
+// importJob imports an export that has grown by two chats.
+func importJob(m *machine, round int) job {
+	chats := 2 * (1 + (round-1)%25)
+	export := m.writeExport("conversations.json", chats, 2)
+	return job{[]string{"import", export}, func(string, bool) {
+		m.run("import", export)
+		m.wantImport(0, 0, chats, export)
+		if m.checkClean(); len(m.listChats()) != chats {
+			m.t.Fatalf("%d chats became %q", chats, m.listedTitles())
+		}
+	}}
+}
+
+// withRemote gives a machine a remote, and a second user to stand for another machine.
+func withRemote(m *machine) {
+	remote := newRemote(m.t)
+	m.ask("Shared")
+	m.run("sync", "--yes", remote)
+	m.run("--user", "other", "sync", "--yes", remote)
+}
+
+// syncJob merges two continuations of one chat.
+func syncJob(m *machine, round int) job {
+	before := len(m.show("Shared").All())
+	m.ask(fmt.Sprint("there ", round), "--user", "other", "-c")
+	m.run("--user", "other", "sync")
+	m.ask(fmt.Sprint("here ", round), "-c")
+	return job{[]string{"sync"}, func(string, bool) {
+		m.run("sync")
+		m.run("--user", "other", "sync")
+		here, there := m.show("Shared"), m.show("Shared", "--user", "other")
+		if m.checkClean(); len(here.All()) != before+4 || len(there.All()) != before+4 {
+			m.t.Fatalf("%d messages and 4 more became %d here and %d there", before, len(here.All()), len(there.All()))
+		}
+	}}
+}
+
+// purgeJob leaves the chat whole, or gone without a trace.
+func purgeJob(m *machine, round int) job {
+	id := m.tellSecret()
+	m.ask(fmt.Sprint("round ", round))
+	before, chats := m.head(), len(m.listChats())
+	return job{[]string{"purge", "--yes", id}, func(_ string, finished bool) {
+		if m.head() == before && !finished {
+			m.run("purge", "--yes", id)
+		}
+		if m.checkErased(); len(m.listChats()) != chats-1 {
+			m.t.Fatalf("%d chats less one became %q", chats, m.listedTitles())
+		}
+	}}
 }
