@@ -80,6 +80,7 @@ func TestAppReplyLandsInItsOwnChat(t *testing.T) {
 	app := m.open().enter("First").see("slow start")
 	app.press("ctrl+n").resize(90, 26).see("!slow start").say("Second", "Reply 2").see("●")
 	gate.Release()
+	app.until("the first chat on top", func(screen string) bool { return strings.Index(screen, " First") < strings.Index(screen, "▸ Second") })
 	app.see("!●", "!late end").point(0, "First").see("slow start and late end").quit()
 	checkThread(t, threadOf(m.show("First")), "user: First", "assistant: slow start and late end")
 	checkThread(t, threadOf(m.show("Second")), "user: Second", "assistant: Reply 2")

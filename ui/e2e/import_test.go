@@ -90,7 +90,7 @@ func TestAnExportCutShortKeepsItsWholeChats(t *testing.T) {
 func TestAppImportsWhatIsInDownloadsWithEnterAlone(t *testing.T) {
 	m, _ := newChatter(t)
 	m.writeExport("Downloads/conversations.json", 3, 2)
-	app := m.open().see("import").menu("import an export").see("conversations.json").press("enter")
+	app := m.open().see("Import").menu("import an export").see("conversations.json").press("enter")
 	app.see("ChatGPT", "3 new").press("enter").see("3 added").press("esc").see("March 2023")
 	app.press("tab", "enter").say("And today?", "Reply 1").quit()
 	if c := m.show(m.listChats()[0].ID); len(c.Messages) != 4 || c.Source.App != "chatgpt" {

@@ -39,10 +39,10 @@ func TestAPurgeLeavesNoTraceAndKeepsAllElse(t *testing.T) {
 	before := history()
 
 	wantPhrases(t, m.fails(1, "--yes", "purge", id).stdout, "commit ids", "backup")
-	if code := m.open("purge", id).see("type its title").enter("Another").see("not the title").wait(); code != 1 {
+	if code := m.converse("purge", id).see("type its title").enter("Another").see("not the title").wait(); code != 1 {
 		t.Fatalf("a wrong title ended with %d", code)
 	}
-	if code := m.open("purge", id).see("type its title").enter("It is " + secret).see("1 attachment").wait(); code != 0 {
+	if code := m.converse("purge", id).see("type its title").enter("It is " + secret).see("1 attachment").wait(); code != 0 {
 		t.Fatalf("the title ended with %d", code)
 	}
 	m.checkErased()

@@ -56,7 +56,7 @@ func TestTheFirstSyncToAnAddressNeedsConsent(t *testing.T) {
 	if refs := repotest.Git(t, remote, "for-each-ref"); refs != "" {
 		t.Fatalf("it sent %s", refs)
 	}
-	asking := m.open("sync", remote).see("unencrypted").enter("y").see("sent 1 chat")
+	asking := m.converse("sync", remote).see("unencrypted").enter("y").see("sent 1 chat")
 	if code := asking.wait(); code != 0 {
 		t.Fatalf("it ended with %d", code)
 	}

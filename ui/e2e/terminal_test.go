@@ -275,3 +275,8 @@ func threadOf(c *chat.Chat) (thread []string) {
 	}
 	return thread
 }
+
+// converse starts a command that may ask questions.
+func (m *machine) converse(args ...string) *terminal {
+	return startTerminal(m.t, m.command(args...), 200, 30, false)
+}
