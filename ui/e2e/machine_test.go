@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/gofrs/flock"
 
 	"chathub/chat"
 	"chathub/chat/backend/backendtest"
@@ -211,6 +212,11 @@ func (m *machine) subjects() []string {
 // checkClean has real git confirm that the repository is sound, that nothing is uncommitted, and that HEAD is on a branch.
 func (m *machine) checkClean() {
 	m.t.Helper()
+	// Like `git gc`, packing in the background would take files from under fsck.
+	packing := flock.New(filepath.Join(m.dir, ".git", "chathub", "pack.lock"))
+	if packing.Lock() == nil {
+		defer func() { _ = packing.Unlock() }()
+	}
 	unborn := regexp.MustCompile(`(?m)^notice: (HEAD points to an unborn|No default references).*\n?`)
 	found := unborn.ReplaceAllString(m.git("fsck", "--strict", "--no-dangling", "--no-progress"), "")
 	if out := found + m.git("status", "--porcelain"); out != "" {
