@@ -25,6 +25,8 @@ type turn struct {
 	sendNext bool   // the composer's text follows when the reply ends
 	release  func() // lets go of the keys typed after that
 
+	receivedAt time.Time // only the stream's goroutine uses it
+
 	mu      sync.Mutex
 	pieces  []chat.Delta // that have come but are not drawn yet
 	drawnAt time.Time
@@ -117,10 +119,16 @@ func (a *app) turnBegun(ctx context.Context, t *turn, reply *chat.Reply, d *draf
 // receive gathers pieces on the stream's goroutine, so that the screen is drawn once a frame and not once a token.
 func (a *app) receive(t *turn, piece chat.Delta) {
 	t.mu.Lock()
-	defer t.mu.Unlock()
 	if t.pieces = append(t.pieces, piece); len(t.pieces) == 1 {
 		time.AfterFunc(frameInterval-time.Since(t.drawnAt), func() { a.post(func() { a.drawPieces(t) }) })
 	}
+	t.mu.Unlock()
+	// Waking for a token costs more than handling it. If this one had to be waited for, there is no backlog, and the
+	// next ones may as well gather in the socket for a frame.
+	if time.Since(t.receivedAt) > time.Millisecond {
+		time.Sleep(frameInterval)
+	}
+	t.receivedAt = time.Now()
 }
 
 func (a *app) drawPieces(t *turn) {

@@ -91,6 +91,9 @@ func untilSignalled() (context.Context, context.CancelFunc) {
 	return ctx, stop
 }
 
+// Commands is the tree of commands, for writing the man pages.
+func Commands() *cobra.Command { return newRoot(newSession("")) }
+
 func newRoot(s *session) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "chathub",

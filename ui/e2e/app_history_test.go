@@ -72,7 +72,7 @@ const smallExport = `[{"id": "11111111-2222-3333-4444-555555555555", "title": "S
 func TestAppImportsFromTheMenu(t *testing.T) {
 	m, server := newChatter(t)
 	m.write("Downloads/conversations.json", smallExport)
-	app := m.openSized(80, 24).menu("import an export").see("▸ ~/Downloads/conversations.json", "ChatGPT").press("enter")
+	app := m.openSized(80, 24).see("Import").menu("import an export").see("▸ ~/Downloads/conversations.json", "ChatGPT").press("enter")
 	app.see("ChatGPT, from 2023-03-28", "1 new, 0 updated, 0 unchanged", "[ ] Store").press("a").see("[x] Store").press("enter")
 	app.see("1 added", "Skipped:", "Damaged").press("esc").see("March 2023").point(0, "Sourdough").see("Overnight.").say("Thanks", "Reply 1")
 	checkThread(t, server.Last().Thread(), "user: How long?", "assistant: Overnight.", "user: Thanks")
@@ -80,6 +80,8 @@ func TestAppImportsFromTheMenu(t *testing.T) {
 	path := m.write("my exports/old (1).json", smallExport)
 	app.menu("import an export").see("Type a path").enter("type a path").paste(strings.NewReplacer(" ", `\ `, "(", `\(`, ")", `\)`).Replace(path))
 	app.press("enter").see("0 new, 0 updated, 1 unchanged").press("esc")
+	app.menu("import an export").see("Type a path").enter("type a path").write("~/my e").press("tab").see("my exports/")
+	app.press("tab", "enter").see("1 unchanged").press("esc")
 	app.menu("import an export").see("Browse").enter("browse").enter("my exp").see("old (1).json").press("enter").see("1 unchanged").press("esc")
 	app.menu("import an export").see("Type a path").enter("type a path").enter("~/nothing.zip").see("✗", "nothing.zip")
 }

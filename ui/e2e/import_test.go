@@ -3,7 +3,6 @@ package e2e
 import (
 	"errors"
 	"os"
-	"strings"
 	"testing"
 
 	"chathub/repo/repotest"
@@ -85,27 +84,4 @@ func TestAnExportCutShortKeepsItsWholeChats(t *testing.T) {
 	if titles := m.listedTitles(); len(titles) != 2 {
 		t.Fatalf("the chats are %q", titles)
 	}
-}
-
-func TestAppImportsWhatIsInDownloadsWithEnterAlone(t *testing.T) {
-	m, _ := newChatter(t)
-	m.writeExport("Downloads/conversations.json", 3, 2)
-	app := m.open().see("Import").menu("import an export").see("conversations.json").press("enter")
-	app.see("ChatGPT", "3 new").press("enter").see("3 added").press("esc").see("March 2023")
-	app.press("tab", "enter").say("And today?", "Reply 1").quit()
-	if c := m.show(m.listChats()[0].ID); len(c.Messages) != 4 || c.Source.App != "chatgpt" {
-		t.Fatalf("the chat is %+v", c)
-	}
-}
-
-func TestAppImportsADraggedInPathAndReportsWhatItSkipped(t *testing.T) {
-	m, _ := newChatter(t)
-	data, err := os.ReadFile(m.writeExport("my exports/a b.txt", 2, 2))
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := m.write("my exports/a b.txt", strings.TrimSuffix(string(data), "]")+`,{"title": "Hollow", "mapping": {}}]`)
-	app := m.open().menu("import an export").enter("type a path").paste(strings.ReplaceAll(path, " ", `\ `) + " ").press("enter")
-	app.see("2 new").press("enter").see("2 added", "Hollow").press("esc")
-	app.menu("import an export").enter("type a path").press("ctrl+u").write("~/my e").press("tab").see("my exports/").press("tab", "enter").see("2 unchanged")
 }

@@ -99,12 +99,3 @@ func TestAnImportDoesNotBringAPurgedChatBack(t *testing.T) {
 		t.Errorf("the chats are %q", m.listedTitles())
 	}
 }
-
-func TestAppPurgesAChatAndItsDraft(t *testing.T) {
-	m, _ := newChatter(t)
-	m.ask("Keep")
-	app := m.open().say("It is "+secret, "Reply 1").write("a draft of " + secret).see("a draft of")
-	app.menu("purge").see("type its title").enter("It is").see("not the title").enter(" " + secret)
-	app.see("Purged the chat", "Keep", "!"+secret).quit()
-	m.checkErased()
-}

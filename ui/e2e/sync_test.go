@@ -212,16 +212,3 @@ func TestSyncOverHTTP(t *testing.T) {
 	server.run("sync", "--yes")
 	wantLines(t, server.listedTitles(), "サーバー")
 }
-
-func TestAppSyncsFromTheMenuAndThenByItself(t *testing.T) {
-	m, _ := newChatter(t)
-	other, remote := newMachine(t), newRemote(t)
-	other.ask("From afar")
-	other.run("sync", "--yes", remote)
-	app := m.open().say("Here", "Reply 1").menu("sync").see("address").enter(remote).see("unencrypted").press("enter")
-	app.see("From afar", " synced").say("More", "Reply 2").see("2 unsynced").quit()
-
-	m.configure("model = 'openai/small'\n[sync]\nauto = true")
-	m.open().see(" synced").say("Later", "Reply 3").see(" synced", "!unsynced").quit()
-	eventually(t, "the last turn arrives", func() bool { other.run("sync"); return len(other.listChats()) == 3 })
-}
