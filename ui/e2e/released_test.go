@@ -137,6 +137,7 @@ reasoning_effort = "low"`)
 		t.Errorf("got %+v", r)
 	}
 	e := m.serve()
+	e.url = strings.TrimSuffix(e.url, "/v1")
 	for _, prefix := range []string{"", "/v1"} {
 		if r := e.send(http.MethodGet, prefix+"/models", ""); r.status != http.StatusOK {
 			t.Errorf("%s/models gave %+v", prefix, r)

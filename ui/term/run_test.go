@@ -22,7 +22,7 @@ func TestAPanicLeavesTheTerminalAsItWasFound(t *testing.T) {
 		t.Fatal(Run(panicker{}))
 	}
 	cmd := exec.Command(os.Args[0], "-test.run="+t.Name())
-	cmd.Env = append(os.Environ(), "PANIC_IN_A_TERMINAL=1")
+	cmd.Env = append(os.Environ(), "PANIC_IN_A_TERMINAL=1", "TERM=dumb")
 	terminal, err := pty.Start(cmd)
 	if err != nil {
 		t.Fatal(err)
