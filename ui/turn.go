@@ -12,7 +12,7 @@ import (
 )
 
 // frameInterval is how often a reply is drawn while it streams.
-const frameInterval = time.Second / 30
+const frameInterval = time.Second / 20
 
 // turn is a reply on its way. It belongs to its chat, whichever one is on the screen.
 type turn struct {
@@ -25,11 +25,11 @@ type turn struct {
 	sendNext bool   // the composer's text follows when the reply ends
 	release  func() // lets go of the keys typed after that
 
-	receivedAt time.Time // only the stream's goroutine uses it
+	draw       *time.Timer // has the pieces drawn
+	receivedAt time.Time   // only the stream's goroutine uses it
 
-	mu      sync.Mutex
-	pieces  []chat.Delta // that have come but are not drawn yet
-	drawnAt time.Time
+	mu     sync.Mutex
+	pieces []chat.Delta // that have come but are not drawn yet
 }
 
 // turn is that of the open chat, if it has one.
@@ -110,23 +110,26 @@ func (a *app) turnBegun(ctx context.Context, t *turn, reply *chat.Reply, d *draf
 	t.chat, t.live.Message = reply.Chat, reply.Message
 	a.models.use(reply.Message.Model)
 	a.saved(reply.Chat, reply.Commit)
+	t.draw = time.AfterFunc(0, func() { a.post(func() { a.drawPieces(t) }) })
 	a.spawnWrite(func() result {
-		err := reply.Run(ctx, func(piece chat.Delta) { a.receive(t, piece) })
+		err := reply.Run(ctx, t.receive)
 		return func() { a.turnEnded(t, reply, err) }
 	})
 }
 
 // receive gathers pieces on the stream's goroutine, so that the screen is drawn once a frame and not once a token.
-func (a *app) receive(t *turn, piece chat.Delta) {
+// Waking for a token costs more than handling it. So a piece that had to be waited for, which means that there is
+// no backlog, is drawn at once, and the next ones are left to gather in the socket for a frame.
+func (t *turn) receive(piece chat.Delta) {
 	t.mu.Lock()
-	if t.pieces = append(t.pieces, piece); len(t.pieces) == 1 {
-		time.AfterFunc(frameInterval-time.Since(t.drawnAt), func() { a.post(func() { a.drawPieces(t) }) })
-	}
+	t.pieces = append(t.pieces, piece)
+	first := len(t.pieces) == 1
 	t.mu.Unlock()
-	// Waking for a token costs more than handling it. If this one had to be waited for, there is no backlog, and the
-	// next ones may as well gather in the socket for a frame.
 	if time.Since(t.receivedAt) > time.Millisecond {
+		t.draw.Reset(0)
 		time.Sleep(frameInterval)
+	} else if first {
+		t.draw.Reset(frameInterval)
 	}
 	t.receivedAt = time.Now()
 }
@@ -134,7 +137,7 @@ func (a *app) receive(t *turn, piece chat.Delta) {
 func (a *app) drawPieces(t *turn) {
 	t.mu.Lock()
 	pieces := t.pieces
-	t.pieces, t.drawnAt = nil, time.Now()
+	t.pieces = nil
 	t.mu.Unlock()
 	for _, piece := range pieces {
 		t.live.Add(piece)
