@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Manager takes turns: it commits the prompt, streams the reply from a backend, and commits the reply.
@@ -33,6 +34,8 @@ type Turn struct {
 	Skip int
 	// FromPast says that Chat is an earlier version on purpose, so that the turn branches off just there.
 	FromPast bool
+	// Pace, if set, joins the pieces of the reply so that about one comes in that time, perhaps on another goroutine.
+	Pace time.Duration
 	// Unsaved takes the turn without touching the store.
 	Unsaved bool
 }

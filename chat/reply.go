@@ -75,7 +75,11 @@ func (r *Reply) stream(ctx context.Context, emit func(Delta)) error {
 	defer stop(nil)
 	var content, reasoning strings.Builder
 	var first time.Time
-	journal := r.journal
+	pass, flush := r.journaling(emit), func() {}
+	if r.turn.Pace > 0 {
+		p := newPacer(r.turn.Pace, pass)
+		pass, flush = p.add, func() { p.flush("") }
+	}
 	result, err := backend.Stream(ctx, req, func(d Delta) {
 		if content.Len()+reasoning.Len()+len(d.Content)+len(d.Reasoning) > MaxText {
 			stop(errReplyTooLarge)
@@ -83,21 +87,14 @@ func (r *Reply) stream(ctx context.Context, emit func(Delta)) error {
 		if errors.Is(context.Cause(ctx), errReplyTooLarge) {
 			return
 		}
-		if d.Content != "" || d.Reasoning != "" {
-			if first.IsZero() {
-				first = time.Now()
-			}
-			content.WriteString(d.Content)
-			reasoning.WriteString(d.Reasoning)
-			// The journal comes before the screen, so that whatever was seen survives a kill.
-			if journal != nil {
-				if err := journal.Append(d); err != nil {
-					journal, d.Notice = nil, fmt.Sprintf("this reply would not survive a crash: %v", err)
-				}
-			}
+		if first.IsZero() && (d.Content != "" || d.Reasoning != "") {
+			first = time.Now()
 		}
-		emit(d)
+		content.WriteString(d.Content)
+		reasoning.WriteString(d.Reasoning)
+		pass(d)
 	})
+	flush()
 	r.Message.Content, r.Message.Reasoning, r.Message.Usage = content.String(), reasoning.String(), result.Usage
 	if result.Usage.MS == 0 && result.Usage.Output > 0 && !first.IsZero() {
 		r.Message.Usage.MS = max(1, int(time.Since(first).Milliseconds()))
@@ -109,6 +106,19 @@ func (r *Reply) stream(ctx context.Context, emit func(Delta)) error {
 		return errReplyTooLarge
 	}
 	return err
+}
+
+// journaling puts the journal before emit, so that whatever was seen survives a kill.
+func (r *Reply) journaling(emit func(Delta)) func(Delta) {
+	journal := r.journal
+	return func(d Delta) {
+		if journal != nil && (d.Content != "" || d.Reasoning != "") {
+			if err := journal.Append(d); err != nil {
+				journal, d.Notice = nil, fmt.Sprintf("this reply would not survive a crash: %v", err)
+			}
+		}
+		emit(d)
+	}
 }
 
 func (r *Reply) closeJournal(settled bool) {

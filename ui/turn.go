@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"chathub/chat"
@@ -24,12 +23,6 @@ type turn struct {
 
 	sendNext bool   // the composer's text follows when the reply ends
 	release  func() // lets go of the keys typed after that
-
-	draw       *time.Timer // has the pieces drawn
-	receivedAt time.Time   // only the stream's goroutine uses it
-
-	mu     sync.Mutex
-	pieces []chat.Delta // that have come but are not drawn yet
 }
 
 // turn is that of the open chat, if it has one.
@@ -56,7 +49,7 @@ func (a *app) startTurn(request chat.Turn, d *draft) {
 		prompt.Attachments, paths = sent.kept, sent.files
 		request.Add, t.chat = []chat.Message{prompt}, t.chat.Append(prompt)
 	}
-	request.Skip = a.skipFor(t.chat)
+	request.Skip, request.Pace = a.skipFor(t.chat), frameInterval
 
 	before := a.chat
 	a.turns[t.chat.ID] = t
@@ -110,50 +103,26 @@ func (a *app) turnBegun(ctx context.Context, t *turn, reply *chat.Reply, d *draf
 	t.chat, t.live.Message = reply.Chat, reply.Message
 	a.models.use(reply.Message.Model)
 	a.saved(reply.Chat, reply.Commit)
-	t.draw = time.AfterFunc(0, func() { a.post(func() { a.drawPieces(t) }) })
 	a.spawnWrite(func() result {
-		err := reply.Run(ctx, t.receive)
+		err := reply.Run(ctx, func(piece chat.Delta) { a.post(func() { a.drawPiece(t, piece) }) })
 		return func() { a.turnEnded(t, reply, err) }
 	})
 }
 
-// receive gathers pieces on the stream's goroutine, so that the screen is drawn once a frame and not once a token.
-// Waking for a token costs more than handling it. So a piece that had to be waited for, which means that there is
-// no backlog, is drawn at once, and the next ones are left to gather in the socket for a frame.
-func (t *turn) receive(piece chat.Delta) {
-	t.mu.Lock()
-	t.pieces = append(t.pieces, piece)
-	first := len(t.pieces) == 1
-	t.mu.Unlock()
-	if time.Since(t.receivedAt) > time.Millisecond {
-		t.draw.Reset(0)
-		time.Sleep(frameInterval)
-	} else if first {
-		t.draw.Reset(frameInterval)
+func (a *app) drawPiece(t *turn, piece chat.Delta) {
+	t.live.Add(piece)
+	switch {
+	case piece.Content != "":
+		t.live.Note = "writing…"
+	case piece.Reasoning != "":
+		t.live.Note = "thinking…"
 	}
-	t.receivedAt = time.Now()
-}
-
-func (a *app) drawPieces(t *turn) {
-	t.mu.Lock()
-	pieces := t.pieces
-	t.pieces = nil
-	t.mu.Unlock()
-	for _, piece := range pieces {
-		t.live.Add(piece)
-		switch {
-		case piece.Notice != "":
-			a.say(piece.Notice)
-		case piece.Content != "":
-			t.live.Note = "writing…"
-		case piece.Reasoning != "":
-			t.live.Note = "thinking…"
-		}
+	if piece.Notice != "" {
+		a.say(piece.Notice)
 	}
 }
 
 func (a *app) turnEnded(t *turn, reply *chat.Reply, err error) {
-	a.drawPieces(t)
 	stopped := t.stopped
 	if t.stop(); t.release != nil {
 		t.release()
