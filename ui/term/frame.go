@@ -30,6 +30,7 @@ func (f *Frame) Put(x, y int, text string) {
 // row is the output that draws one row from its start.
 func (f *Frame) row(y int) string {
 	var b strings.Builder
+	b.Grow(512) // most rows fit
 	for _, s := range f.Rows[y] {
 		b.WriteString("\x1b[")
 		b.WriteString(strconv.Itoa(s.X + 1))
