@@ -90,7 +90,7 @@ func (a *app) previewImport(path string) {
 
 // confirmImport shows what importing would do. An export that is cut short comes with its problem.
 func (a *app) confirmImport(path string, r repo.ImportReport, problem error, attachments bool) {
-	lines := []string{homely(path), fmt.Sprintf("%s, from %s to %s", strings.Join(r.Sources, " and "),
+	lines := []string{homely(path), fmt.Sprintf("%s, from %s to %s", english.WordSeries(r.Sources, "and"),
 		r.First.Local().Format(time.DateOnly), r.Last.Local().Format(time.DateOnly)), "", importCounts(r, "new")}
 	if problem != nil {
 		lines = append(lines, problem.Error())

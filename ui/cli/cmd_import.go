@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"chathub/chat/importer"
@@ -69,7 +69,7 @@ func (s *session) printImport(r repo.ImportReport, o repo.ImportOptions) {
 	if o.DryRun {
 		counts = "%s: %d to add, %d to update, %d unchanged, %d to skip"
 	}
-	from := strings.Join(r.Sources, " and ")
+	from := english.WordSeries(r.Sources, "and")
 	if !r.First.IsZero() {
 		from += ", " + r.First.Local().Format(time.DateOnly) + " to " + r.Last.Local().Format(time.DateOnly)
 	}
