@@ -98,6 +98,9 @@ func (m *claudeMessage) fill(n *node) {
 			n.Content = cmp.Or(n.Content, textOf(m.Content))
 		}
 	}
+	if n.Role == chat.Assistant {
+		n.untag()
+	}
 	switch m.Stop {
 	case "max_tokens":
 		n.Status = chat.Length

@@ -165,6 +165,14 @@ func TestChatGPTsSideFilesGiveRatingsAndAttachments(t *testing.T) {
 	}
 }
 
+func TestClaudesOldTagsBecomeReasoningAndCode(t *testing.T) {
+	tagged := `<antThinking>A list.</antThinking>\n\n<antArtifact title=\"Salt &amp; all\" language=\"go\">\nx := 1\n</antArtifact>`
+	reply := only(t, bytes.Replace(fixture(t, "claude.json"), []byte("Add yeast."), []byte(tagged), 1)).Messages[1]
+	if reply.Reasoning != "No yeast.\n\nA list." || reply.Content != "Let me look.\n\n**Salt & all**\n\n```go\nx := 1\n```" {
+		t.Errorf("the reply is %+v", reply)
+	}
+}
+
 func TestOneBadItemCostsOnlyItself(t *testing.T) {
 	good := bytes.Trim(fixture(t, "claude.json"), "[]\n")
 	chats, skipped, err := read(t, fmt.Appendf(nil, `[7, {"title": "Odd", "mapping": []}, %s]`, good))
