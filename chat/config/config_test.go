@@ -188,6 +188,9 @@ func TestAMistakeIsReportedWithItsLineAndKeyButNoSecret(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nmodel = 3":                        "line 2: model must be text",
 		"model = ollama/x":                   "line 1: model: not a value",
+		"model\u3000= 'echo'":                "line 1: it has a full-width",
+		"model =\u00a0'echo'":                "line 1: it has a full-width",
+		"model = '日本'\u3000# x":              "line 1: it has a full-width",
 		"theme = 'blue'":                     "line 1: theme must be",
 		"user = '../x'":                      "line 1: user is not allowed",
 		"auto_title = 'yes'":                 "line 1: auto_title must be true or false",

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -41,10 +42,13 @@ func (d *document) syntaxError(err error) error {
 	if !ok {
 		return fmt.Errorf("%s: %w", d.path, err)
 	}
-	number, _ := e.Position()
+	number, column := e.Position()
 	lines := strings.Split(string(d.text), "\n")
-	reason := strings.TrimPrefix(e.Error(), "toml: ")
-	key, value, _ := strings.Cut(lines[min(number, len(lines))-1], "=")
+	line, reason := lines[min(number, len(lines))-1], strings.TrimPrefix(e.Error(), "toml: ")
+	if r, _ := utf8.DecodeRuneInString(line[min(column-1, len(line)):]); r == '\u3000' || r == '\u00a0' {
+		return fmt.Errorf("%s, line %d: it has a full-width or no-break space (%U): type a plain one", d.path, number, r)
+	}
+	key, value, _ := strings.Cut(line, "=")
 	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
 	if value == "" || strings.Trim(strings.ToLower(key), "abcdefghijklmnopqrstuvwxyz_.") != "" {
 		return fmt.Errorf("%s, line %d: %s", d.path, number, reason)

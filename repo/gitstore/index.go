@@ -119,12 +119,16 @@ func mapFile(path string) ([]byte, error) {
 	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
 }
 
-func (s *Store) indexOfHead() (*index, error) {
+func (s *Store) headTree() (Hash, error) {
 	head, err := s.Head()
 	if err != nil {
-		return nil, err
+		return Hash{}, err
 	}
-	tree, err := s.TreeOf(head)
+	return s.TreeOf(head)
+}
+
+func (s *Store) indexOfHead() (*index, error) {
+	tree, err := s.headTree()
 	if err != nil {
 		return nil, err
 	}

@@ -72,11 +72,7 @@ func (s *Store) recoverWrite() error {
 // committed keeps the files that HEAD has as intended. That is all of them if the branch moved and none if it
 // did not, and it is still right if a person has used git since.
 func (s *Store) committed(files []*workFile) ([]*workFile, error) {
-	head, err := s.Head()
-	if err != nil {
-		return nil, err
-	}
-	tree, err := s.TreeOf(head)
+	tree, err := s.headTree()
 	if err != nil {
 		return nil, err
 	}

@@ -162,11 +162,7 @@ func (s *Store) Edited(ctx context.Context, keep func(path string) bool) ([]stri
 }
 
 func (s *Store) filesOfHead(ctx context.Context, keep func(path string) bool) (map[string]Hash, error) {
-	head, err := s.Head()
-	if err != nil {
-		return nil, err
-	}
-	tree, err := s.TreeOf(head)
+	tree, err := s.headTree()
 	if err != nil {
 		return nil, err
 	}

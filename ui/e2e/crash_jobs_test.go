@@ -4,6 +4,7 @@ import (
 	"crypto/sha1"
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -165,6 +166,8 @@ func syncJob(m *machine, round int) job {
 	m.run("--user", "other", "sync")
 	m.ask(fmt.Sprint("here ", round), "-c")
 	return job{[]string{"sync"}, func(string, bool) {
+		// The remote stands for another machine, whose git would not have died with this one.
+		repotest.Run(m.t, exec.Command("find", m.git("remote", "get-url", "origin"), "-name", "*.lock", "-delete"))
 		m.run("sync")
 		m.run("--user", "other", "sync")
 		here, there := m.show("Shared"), m.show("Shared", "--user", "other")
