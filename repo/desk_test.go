@@ -24,12 +24,12 @@ type desk struct {
 	t testing.TB
 }
 
-func newDesk(t testing.TB) *desk { return deskAt(t, filepath.Join(t.TempDir(), "alice")) }
+func newDesk(t testing.TB) *desk { return deskAt(t, filepath.Join(t.TempDir(), "tester")) }
 
 // deskAt starts another chathub on a repository.
 func deskAt(t testing.TB, dir string) *desk {
 	t.Helper()
-	r, err := Open(dir, "alice")
+	r, err := Open(dir, "tester")
 	d := &desk{r, t}
 	d.ok(err)
 	t.Cleanup(d.quit)

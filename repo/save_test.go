@@ -22,7 +22,7 @@ func TestEveryMessageIsACommitAndThePromptComesFirst(t *testing.T) {
 	d.equal("the prompt in git", strings.Contains(d.run("show", "HEAD:"+path), "Where do I start?"), true)
 	d.ok(reply.Run(t.Context(), func(chat.Delta) {}))
 
-	d.equal("the reply's commit", d.run("log", "-1", "--format=%an <%ae>%n%B"), "alice <alice@chathub.invalid>\n"+
+	d.equal("the reply's commit", d.run("log", "-1", "--format=%an <%ae>%n%B"), "tester <tester@chathub.invalid>\n"+
 		"assistant: re: Where do I start?\n\nChat: "+c.ID+"\nAction: assistant\nModel: test/parrot\n")
 	d.sound()
 
