@@ -138,7 +138,7 @@ func (m *merge) fault(c gitstore.Change) (string, error) {
 		return "that is not a safe path", nil
 	case ours && !c.New.IsFile():
 		return "it is a link or a submodule", nil
-	case ours && isOurFolder(c.Path):
+	case ours && !repo.IsChatPath(c.Path) && isOurFolder(c.Path):
 		return "it is a file where chathub needs a folder", nil
 	case c.Path == repo.AttachmentPath(c.New.Name) && c.Old.IsFile():
 		data, err := m.git.Blob(c.New.Hash)

@@ -89,6 +89,23 @@ func TestAPurgeTravelsOnlyWithConsent(t *testing.T) {
 	}
 }
 
+func TestAPullByHandDoesNotBringAPurgedChatBack(t *testing.T) {
+	laptop, server, remote := pair(t)
+	laptop.commitByHand("plain.json", `{"messages": [{"role": "user", "content": "`+secret+`"}]}`)
+	converge(laptop, server)
+	laptop.run("purge", "--yes", "plain")
+	laptop.run("sync")
+	server.git("pull", "-q", "--no-rebase", "--no-edit")
+	server.git("push", "-q")
+	for _, m := range []*machine{laptop, server, laptop} {
+		m.run("sync", "--yes")
+		m.checkErased()
+	}
+	if strings.Contains(repotest.Git(t, remote, "log", "--all", "-p", "-m"), secret) {
+		t.Error("the remote's history has the secret")
+	}
+}
+
 func TestAnImportDoesNotBringAPurgedChatBack(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

@@ -32,9 +32,11 @@ func pair(t *testing.T) (laptop, server *machine, remote string) {
 // converge syncs two machines until each has the other's work.
 func converge(a, b *machine) {
 	a.t.Helper()
-	a.run("sync")
-	b.run("sync")
-	a.run("sync")
+	for _, m := range []*machine{a, b, a} {
+		if r := m.try("sync"); r.code != 0 || r.stderr != "" {
+			a.t.Fatalf("sync gave %+v", r)
+		}
+	}
 	if a.checkClean(); a.head() != b.head() {
 		a.t.Fatalf("the machines are at %s and %s", a.head(), b.head())
 	}
@@ -117,6 +119,41 @@ func TestHistoriesThatBeganApartMergeWithoutDuplicates(t *testing.T) {
 	if titles := laptop.listedTitles(); len(titles) != 5 {
 		t.Fatalf("the chats are %q", titles)
 	}
+}
+
+func TestChatsAreSyncedWhereverTheirFilesAre(t *testing.T) {
+	laptop, server, _ := pair(t)
+	laptop.commitByHand("plain.json", `{"messages": [{"role": "user", "content": "From the first ChatHub"}]}`)
+	laptop.commitByHand("package.json", "{\n\"a\": 1,\n\n\n\"b\": 1\n}\n")
+	laptop.ask("With a file", "--attach", laptop.write("notes.txt", "buy milk"))
+	converge(laptop, server)
+	wantPhrases(t, server.run("export", "--format", "html", "With a file"), "buy milk")
+
+	laptop.git("mv", laptop.listChats()[1].Path, "chats/moved.json")
+	laptop.commitByHand("package.json", "{\n\"a\": 2,\n\n\n\"b\": 1\n}\n")
+	server.commitByHand("package.json", "{\n\"a\": 1,\n\n\n\"b\": 2\n}\n")
+	for name, m := range map[string]*machine{"Laptop": laptop, "Server": server} {
+		m.ask(name, "--chat", "plain")
+		m.ask(name, "--chat", "Plan")
+	}
+	converge(laptop, server)
+	if plain, moved := server.show("plain"), server.show("Plan"); len(plain.All()) != 5 || len(moved.All()) != 6 || len(server.listChats()) != 3 {
+		t.Errorf("the chats are %q, with %+v and %+v", server.listedTitles(), plain, moved)
+	}
+	wantPhrases(t, server.git("show", "HEAD:package.json"), `"a": 2`, `"b": 2`)
+}
+
+func TestACloneIsReadyToSyncAndAHandEditIsMerged(t *testing.T) {
+	laptop, _, remote := pair(t)
+	clone := newMachine(t)
+	repotest.Git(t, remote, "clone", "-q", remote, clone.dir)
+	path := clone.listChats()[0].Path
+	clone.write(".chathub/tester/"+path, strings.Replace(clone.git("show", "HEAD:"+path), `"title": "Plan"`, `"title": "Edited"`, 1))
+	laptop.ask("More", "-c")
+	laptop.run("sync")
+	clone.run("sync", "--yes")
+	converge(laptop, clone)
+	wantLines(t, said(laptop.show("Edited"))[2:], "user: More", "assistant: More")
 }
 
 func TestOtherFilesMergeAsGitWouldOrStopTheSync(t *testing.T) {
