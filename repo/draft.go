@@ -35,9 +35,9 @@ func (r *Repo) Draft(id string) (d Draft, err error) {
 	return d, err
 }
 
-// SaveDraft keeps a draft durably. An empty one removes it.
+// SaveDraft keeps a draft durably. An empty one removes it, and a purged chat's is not kept.
 func (r *Repo) SaveDraft(id string, d Draft) error {
-	if d.Text == "" && len(d.Files) == 0 {
+	if d.Text == "" && len(d.Files) == 0 || r.WasPurged(id) {
 		return os.RemoveAll(r.statePath(draftFile(id)))
 	}
 	return r.writeState(draftFile(id), d)

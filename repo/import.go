@@ -27,7 +27,7 @@ type ImportReport struct {
 	Sources                   []string
 	First, Last               time.Time
 	Added, Updated, Unchanged int
-	Attachments               int // those whose bytes are in the export, whether stored or not
+	Attachments               int // those whose bytes are in the export, and are stored only if the option says so
 	AttachmentBytes           int64
 	Skipped                   []importer.Skip
 	Warnings                  []string
@@ -146,7 +146,7 @@ func (run *importRun) count(a *arrival) {
 		r.Last = a.last
 	}
 	for _, f := range a.Files {
-		if !run.files[f.Key] {
+		if always := f.SHA256 != "" && !run.Attachments; !always && !run.files[f.Key] {
 			run.files[f.Key], r.Attachments, r.AttachmentBytes = true, r.Attachments+1, r.AttachmentBytes+f.Size
 		}
 	}

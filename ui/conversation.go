@@ -159,10 +159,15 @@ func (a *app) reloadChat() {
 	id := a.chat.ID
 	a.spawn(a.reloading.only(func() result {
 		c, err := a.repo.Load(id)
+		purged := err != nil && a.repo.WasPurged(id)
 		return func() {
-			if errors.Is(err, repo.ErrNotFound) {
+			switch {
+			case purged:
+				a.forget(id)
+				a.say("The chat that was open has been purged.")
+			case errors.Is(err, repo.ErrNotFound):
 				a.say("This chat has been deleted. Sending a message brings it back.")
-			} else if !a.failed(err) {
+			case !a.failed(err):
 				a.show(c)
 			}
 		}

@@ -31,12 +31,7 @@ func (a *app) planPurge(id string) {
 }
 
 func (a *app) purge(id string) {
-	// Nothing of the chat may stay on the screen, or be saved again as a draft.
-	if a.chat.ID == id || a.past != nil {
-		a.newChat()
-	}
-	delete(a.composer.drafts, id)
-	a.composer.recall, a.search = recall{}, search{running: a.search.running}
+	a.forget(id)
 	a.say("Purging…")
 	saves := a.composer.saves.last
 	a.change(func() result {
@@ -53,4 +48,16 @@ func (a *app) purge(id string) {
 			a.tidyUp()
 		}
 	})
+}
+
+// forget sees that nothing of a purged chat stays on the screen, or is saved again as a draft.
+func (a *app) forget(id string) {
+	if a.chat.ID == id || a.past != nil {
+		a.newChat()
+	}
+	if a.dialog == &a.search {
+		a.closeDialog()
+	}
+	delete(a.composer.drafts, id)
+	a.composer.recall, a.search = recall{}, search{running: a.search.running}
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"chathub/chat"
-	"chathub/repo"
 	"chathub/repo/gitstore"
 )
 
@@ -30,11 +29,14 @@ func (m *merge) mergeChats(ctx context.Context) error {
 		}
 	}
 	theirs, err := m.edits(m.theirChanges)
-	if err != nil || len(theirs) == 0 {
+	if err != nil {
 		return err
 	}
 	ours, err := m.edits(m.ourChanges)
 	if err != nil {
+		return err
+	}
+	if err := m.keepDeletes(ours, theirs); err != nil {
 		return err
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(theirs), func(a, b chatKey) int {
@@ -50,6 +52,32 @@ func (m *merge) mergeChats(ctx context.Context) error {
 		}
 		delete(m.theirChanges, their.old.path)
 		delete(m.theirChanges, their.new.path)
+	}
+	return nil
+}
+
+// keepDeletes deals with a chat that both sides imported since the base, and that one of them then deleted. The
+// trees alone would show it as new on the other.
+func (m *merge) keepDeletes(ours, theirs map[chatKey]edit) error {
+	for key, our := range ours {
+		if _, both := theirs[key]; !both && !our.old.exists() {
+			if had, err := m.onceHad(m.theirs, m.ours, our.new); err != nil {
+				return err
+			} else if had {
+				m.files[our.new.path] = gitstore.Remove(our.new.path)
+			}
+		}
+	}
+	for key, their := range theirs {
+		if _, both := ours[key]; !both && !their.old.exists() {
+			if had, err := m.onceHad(m.ours, m.theirs, their.new); err != nil {
+				return err
+			} else if had {
+				delete(theirs, key)
+				delete(m.theirChanges, their.new.path)
+				m.departs = true
+			}
+		}
 	}
 	return nil
 }
@@ -199,70 +227,4 @@ func encode(merged *chat.Chat, sides ...side) (gitstore.File, error) {
 		}
 	}
 	return gitstore.Put("", data), err
-}
-
-// step is one commit's change to a chat's file.
-type step struct {
-	time     int64
-	old, new file
-}
-
-// trace finds a side's steps since the base. If its file is broken, the last sound version takes its place.
-func (m *merge) trace(s *side, tip, other hash, base *chat.Chat) error {
-	if m.steps[tip] == nil {
-		if err := m.readSteps(tip, other); err != nil {
-			return err
-		}
-	}
-	if s.steps = m.steps[tip][s.file.path]; s.sound || !s.file.exists() {
-		return nil
-	}
-	s.chat = base
-	for _, step := range s.steps {
-		// The commit that broke the file replaced its last sound version.
-		before, _, err := step.old.read(m.git)
-		if err != nil {
-			return err
-		}
-		if after, _, err := step.new.read(m.git); err != nil {
-			return err
-		} else if before != nil && after == nil {
-			s.chat = before
-		}
-	}
-	return nil
-}
-
-// readSteps reads the commits that only one side has, oldest first. A merge only repeats what they did.
-func (m *merge) readSteps(tip, other hash) error {
-	ahead, err := m.git.Ahead(tip, other)
-	if err != nil {
-		return err
-	}
-	steps := map[string][]step{}
-	for _, commit := range ahead {
-		c, err := m.git.Commit(commit)
-		if err != nil {
-			return err
-		} else if len(c.Parents) > 1 {
-			continue
-		}
-		changes, err := diff(m.git, firstParent(c), commit)
-		if err != nil {
-			return err
-		}
-		for _, change := range changes {
-			if path := change.Path; repo.IsChatPath(path) {
-				steps[path] = append(steps[path], step{c.Time.Unix(), fileAt(path, change.Old), fileAt(path, change.New)})
-			}
-		}
-	}
-	for _, list := range steps {
-		slices.SortFunc(list, func(a, b step) int { return cmp.Compare(a.time, b.time) })
-	}
-	if m.steps == nil {
-		m.steps = map[hash]map[string][]step{}
-	}
-	m.steps[tip] = steps
-	return nil
 }

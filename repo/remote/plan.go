@@ -57,7 +57,7 @@ func (p *Plan) Notice() string {
 	if p.Remote != "" {
 		fmt.Fprintf(&text, "The next sync purges it from %s, and your other machines then ask to do the same.\n", p.Remote)
 	}
-	text.WriteString("A git host or a backup may keep old copies, so change any password that was in it.")
+	text.WriteString("A remote, a git host or a backup may keep old copies, so change any password that was in it.")
 	return text.String()
 }
 

@@ -28,7 +28,7 @@ func (p Purged) String() string {
 		text += ", with " + count(p.Attachments, "attachment")
 	}
 	if text += "."; p.Remote != "" {
-		text += " Sync to purge it from " + p.Remote + " too."
+		text += " The next sync takes it out of the history at " + p.Remote + " too."
 	}
 	if len(p.Holders) > 0 {
 		text += " But " + stillHeld(p.Holders) + "."

@@ -109,18 +109,23 @@ func (s *syncing) prepare() error {
 	case url == "":
 		return errors.New("there is no remote yet: make an empty private git repository, and give its address with `chathub sync URL`")
 	case s.link.agreed && s.options.Background && hasState(s.git, waitingFile):
-		return unconsented("a purge from another machine is waiting: " + howToConsent)
+		return unconsented("a purge from another machine is waiting: " + s.howToConsent())
 	case s.link.agreed:
 		return nil
 	}
 	warning := fmt.Sprintf("All your chats and their history will be sent, unencrypted, to %s.", url)
 	if s.link.agreed = s.confirm(warning + " Whoever can read that repository can read them. Send them?"); !s.link.agreed {
-		return unconsented("nothing was sent. " + warning + " To agree, " + howToConsent)
+		return unconsented("nothing was sent. " + warning + " To agree, " + s.howToConsent())
 	}
 	return nil
 }
 
-const howToConsent = "sync at a terminal and answer yes, or add --yes"
+func (s *syncing) howToConsent() string {
+	if s.options.NoTerminal {
+		return "choose Sync in the menu and answer yes"
+	}
+	return "sync at a terminal and answer yes, or add --yes"
+}
 
 func (s *syncing) confirm(question string) bool {
 	return !s.options.Background && s.options.Confirm != nil && s.options.Confirm(question)

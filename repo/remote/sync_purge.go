@@ -137,7 +137,7 @@ func (s *syncing) askToPurge(p *purging, ours, theirs hash, here markers) error 
 		return nil
 	}
 	return errors.Join(writeState(s.git, waitingFile, true), unconsented("a purge from another machine is waiting, so nothing was merged or pushed. It erases "+
-		loss+". To agree, "+howToConsent))
+		loss+". To agree, "+s.howToConsent()))
 }
 
 // unsyncedTurns counts, for each purged chat, the turns that have never left this machine.

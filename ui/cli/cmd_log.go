@@ -87,10 +87,12 @@ func (s *session) commitRows(commits []repo.Commit, withChat bool) []string {
 // chatsColumn is enough of an id to name the chat that a commit changed, or else a count.
 func chatsColumn(ids []string) string {
 	const width = 11
-	text := count(len(ids), "chat")
+	var text string
 	if len(ids) == 1 {
 		id := []rune(term.CleanLine(ids[0]))
 		text = string(id[:min(len(id), width-3)])
+	} else if len(ids) > 1 {
+		text = count(len(ids), "chat")
 	}
 	return term.Fit(text, width)
 }

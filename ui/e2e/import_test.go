@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"chathub/repo/repotest"
@@ -84,4 +85,15 @@ func TestAnExportCutShortKeepsItsWholeChats(t *testing.T) {
 	if titles := m.listedTitles(); len(titles) != 2 {
 		t.Fatalf("the chats are %q", titles)
 	}
+}
+
+func TestOurOwnExportNeedsNoFlagForItsAttachments(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.ask("Read this", "--attach", m.write("notes.txt", "buy milk"))
+	m.run("export", "--out", "chats.jsonl")
+	if out := m.run("--user", "other", "import", "chats.jsonl"); strings.Contains(out, "--attachments") {
+		t.Errorf("it printed %q", out)
+	}
+	wantPhrases(t, m.run("--user", "other", "export", "--format", "html"), "buy milk")
 }

@@ -116,3 +116,15 @@ func TestAnImportDoesNotBringAPurgedChatBack(t *testing.T) {
 		t.Errorf("the chats are %q", m.listedTitles())
 	}
 }
+
+func TestAppClosesAChatThatWasPurgedElsewhere(t *testing.T) {
+	laptop, server, _ := pair(t)
+	id := laptop.tellSecret()
+	converge(laptop, server)
+	server.run("purge", "--yes", id)
+	server.run("sync")
+	laptop.configure("[sync]\nauto = true")
+	app := laptop.open("open", id).see("purge is waiting", "Sync in the menu").write("a draft of " + secret).see("a draft of")
+	app.menu("sync").see("Purge?").press("up", "enter").see("┌ New chat", "!"+secret, "purged 1 chat").quit()
+	laptop.checkErased()
+}

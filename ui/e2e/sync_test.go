@@ -121,15 +121,34 @@ func TestHistoriesThatBeganApartMergeWithoutDuplicates(t *testing.T) {
 	}
 }
 
+func TestTheSameImportElsewhereDoesNotUndoADelete(t *testing.T) {
+	laptop, server, _ := pair(t)
+	server.ask("Apart")
+	for _, m := range []*machine{laptop, server} {
+		m.run("import", m.writeExport("conversations.json", 4, 2))
+	}
+	chats := laptop.listChats()[1:]
+	laptop.run("rm", chats[0].ID)
+	server.run("rm", chats[1].ID)
+	laptop.run("rm", chats[2].ID)
+	server.run("rename", chats[2].ID, "Changed")
+	converge(laptop, server)
+	wantLines(t, laptop.listedTitles(), "Apart", "Plan", "Changed", chats[3].Title)
+	server.run("restore", chats[0].ID)
+	converge(server, laptop)
+	laptop.show(chats[0].ID)
+}
+
 func TestChatsAreSyncedWhereverTheirFilesAre(t *testing.T) {
 	laptop, server, _ := pair(t)
+	path := laptop.listChats()[0].Path
 	laptop.commitByHand("plain.json", `{"messages": [{"role": "user", "content": "From the first ChatHub"}]}`)
 	laptop.commitByHand("package.json", "{\n\"a\": 1,\n\n\n\"b\": 1\n}\n")
 	laptop.ask("With a file", "--attach", laptop.write("notes.txt", "buy milk"))
 	converge(laptop, server)
 	wantPhrases(t, server.run("export", "--format", "html", "With a file"), "buy milk")
 
-	laptop.git("mv", laptop.listChats()[1].Path, "chats/moved.json")
+	laptop.git("mv", path, "chats/moved.json")
 	laptop.commitByHand("package.json", "{\n\"a\": 2,\n\n\n\"b\": 1\n}\n")
 	server.commitByHand("package.json", "{\n\"a\": 1,\n\n\n\"b\": 2\n}\n")
 	for name, m := range map[string]*machine{"Laptop": laptop, "Server": server} {
