@@ -137,7 +137,7 @@ func (t table) app(m *machine) {
 	empty.configure("model = 'echo'")
 	empty.run("rm", empty.ask("Gone").Chat)
 	m.ask("Latest")
-	t.compare("first frame, side panel filled", "an empty repository", 1.5, medians(21, firstFrame(m, "Latest"), firstFrame(empty, "No chats yet")))
+	t.compare("first frame, side panel filled", "an empty repository", 1.5, medians(21, firstFrame(m, "Latest"), firstFrame(empty, "Chats")))
 
 	app := m.open().say("One more", "saved")
 	time.Sleep(10 * time.Second) // for the work that follows a turn
