@@ -219,6 +219,10 @@ func (t table) purge(m *machine) {
 func (t table) importing() {
 	m := newMachine(t.B)
 	took, megabytes := m.long("import", m.writeExport("conversations.json", *benchChats, *benchMessages))
+	packing := timed(func() { // which must not slow the baseline
+		m.long("__pack")
+		awaitPacking(m.home)
+	})
 	plain := t.TempDir()
 	repotest.Run(t.B, exec.Command("cp", "-R", filepath.Join(m.dir, "chats"), plain))
 	repotest.Git(t.B, plain, "init", "-q")
@@ -227,4 +231,5 @@ func (t table) importing() {
 		repotest.Git(t.B, plain, "-c", "gc.auto=0", "commit", "-qm", "All")
 	})})
 	t.memory("its peak memory", megabytes, 300)
+	t.report("packing after it, in the background", round(packing))
 }

@@ -36,10 +36,21 @@ type machine struct {
 func newMachine(t testing.TB) *machine {
 	noteSources()
 	home := t.TempDir()
+	t.Cleanup(func() { awaitPacking(home) })
 	return &machine{t: t, home: home, dir: filepath.Join(home, ".chathub", "tester"), env: []string{
 		"HOME=" + home, "USER=tester", "PATH=" + os.Getenv("PATH"), "TZ=UTC", "LANG=C.UTF-8", "TERM=xterm-256color",
 		"GIT_CONFIG_NOSYSTEM=1", "OLLAMA_HOST=" + backendtest.ClosedAddress(t),
 	}}
+}
+
+// awaitPacking waits for packing in the background, which outlives the command that started it.
+func awaitPacking(home string) {
+	locks, _ := filepath.Glob(filepath.Join(home, ".chathub", "*", ".git", "chathub", "pack.lock"))
+	for _, path := range locks {
+		if packing := flock.New(path); packing.Lock() == nil {
+			_ = packing.Unlock()
+		}
+	}
 }
 
 func (m *machine) setenv(name, value string) {
