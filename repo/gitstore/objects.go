@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -49,6 +50,10 @@ type objects struct {
 	mu      sync.RWMutex // held for reading while a pack is in use
 	packs   []*pack      // largest first
 	scanned bool
+
+	// Where in packs to look first. Objects that are read together were mostly written together, and a large
+	// import leaves hundreds of packs until they are merged.
+	lastHit atomic.Int32
 }
 
 func (db *objects) readAs(kind plumbing.ObjectType, h Hash) ([]byte, error) {
@@ -86,8 +91,10 @@ func (db *objects) read(h Hash) (object, error) {
 func (db *objects) readPacked(h Hash) (object, error) {
 	db.mu.RLock()
 	defer db.mu.RUnlock()
-	err := ErrNotFound
-	for _, p := range db.packs {
+	err, first := ErrNotFound, int(db.lastHit.Load())
+	for i := range db.packs {
+		at := (first + i) % len(db.packs)
+		p := db.packs[at]
 		offset, fault := p.index.find(h)
 		if errors.Is(fault, ErrNotFound) {
 			continue
@@ -95,6 +102,7 @@ func (db *objects) readPacked(h Hash) (object, error) {
 		if err = fault; err == nil {
 			var o object
 			if o, err = p.read(offset, &db.cache); err == nil {
+				db.lastHit.Store(int32(at))
 				return o, nil
 			}
 		}
