@@ -23,8 +23,10 @@ type App interface {
 // included, the terminal is left as it was found.
 func Run(app App) error {
 	d := &driver{app: app, screen: screen{in: os.Stdin, out: os.Stdout}}
-	d.input = newInput(os.Stdin, func(msg tea.Msg) { d.program.Send(msg) })
-	d.program = tea.NewProgram(d, tea.WithInput(d.input), tea.WithoutRenderer(),
+	send := func(msg tea.Msg) { d.program.Send(msg) }
+	d.input = newInput(os.Stdin, send)
+	background := question{send: send}
+	d.program = tea.NewProgram(d, tea.WithInput(d.input), tea.WithFilter(background.filter), tea.WithoutRenderer(),
 		tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
 
 	signals := make(chan os.Signal, 4)
@@ -59,11 +61,6 @@ type (
 	writeMsg  string
 	awayMsg   func() tea.Msg
 )
-
-// AskBackground asks the terminal for its background. Nothing waits: a BackgroundMsg comes if it answers.
-func AskBackground() tea.Msg {
-	return writeMsg(ansi.RequestBackgroundColor)
-}
 
 // Away hands the terminal to work, such as an editor, and delivers the message that it returns.
 func Away(work func() tea.Msg) tea.Cmd {
@@ -133,6 +130,9 @@ func (d *driver) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return d, nil
 	case resizeMsg:
 		return d, d.resize()
+	case askMsg:
+		d.screen.write(ansi.RequestBackgroundColor)
+		return d, nil
 	case writeMsg:
 		d.screen.write(string(msg))
 		return d, nil
