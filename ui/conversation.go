@@ -164,9 +164,9 @@ func (a *app) reloadChat() {
 			switch {
 			case purged:
 				a.forget(id)
-				a.say("The chat that was open has been purged.")
+				a.sayToo("The chat that was open has been purged.")
 			case errors.Is(err, repo.ErrNotFound):
-				a.say("This chat has been deleted. Sending a message brings it back.")
+				a.sayToo("This chat has been deleted. Sending a message brings it back.")
 			case !a.failed(err):
 				a.show(c)
 			}

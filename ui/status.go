@@ -32,6 +32,13 @@ func (a *app) say(text string) {
 	a.status.said = text
 }
 
+// sayToo is for news that may come on the heels of the sync that brought it, and must not hide that one's result.
+func (a *app) sayToo(text string) {
+	if !strings.Contains(a.status.said, text) {
+		a.say(strings.TrimPrefix(a.status.said+" · "+text, " · "))
+	}
+}
+
 func (a *app) warn(text string) {
 	a.addNotice(notice{text: text})
 }

@@ -124,7 +124,7 @@ func TestAppClosesAChatThatWasPurgedElsewhere(t *testing.T) {
 	server.run("purge", "--yes", id)
 	server.run("sync")
 	laptop.configure("[sync]\nauto = true")
-	app := laptop.open("open", id).see("purge is waiting", "Sync in the menu").write("a draft of " + secret).see("a draft of")
+	app := laptop.openSized(200, 30, "open", id).see("purge is waiting", "Sync in the menu").write("a draft of " + secret).see("a draft of")
 	app.menu("sync").see("Purge?").press("up", "enter").see("┌ New chat", "!"+secret, "purged 1 chat").quit()
 	laptop.checkErased()
 }
