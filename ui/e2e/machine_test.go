@@ -43,13 +43,18 @@ func newMachine(t testing.TB) *machine {
 	}}
 }
 
-// awaitPacking waits for packing in the background, which outlives the command that started it.
+// holdPacking waits for a repository's packing in the background to end, and keeps more from starting.
+func holdPacking(dir string) (release func()) {
+	packing := flock.New(filepath.Join(dir, ".git", "chathub", "pack.lock"))
+	_ = packing.Lock() // it fails only where chathub has never written
+	return func() { _ = packing.Unlock() }
+}
+
+// awaitPacking waits for every user's packing, which outlives the command that started it.
 func awaitPacking(home string) {
-	locks, _ := filepath.Glob(filepath.Join(home, ".chathub", "*", ".git", "chathub", "pack.lock"))
-	for _, path := range locks {
-		if packing := flock.New(path); packing.Lock() == nil {
-			_ = packing.Unlock()
-		}
+	dirs, _ := filepath.Glob(filepath.Join(home, ".chathub", "*"))
+	for _, dir := range dirs {
+		holdPacking(dir)()
 	}
 }
 
@@ -224,10 +229,7 @@ func (m *machine) subjects() []string {
 func (m *machine) checkClean() {
 	m.t.Helper()
 	// Like `git gc`, packing in the background would take files from under fsck.
-	packing := flock.New(filepath.Join(m.dir, ".git", "chathub", "pack.lock"))
-	if packing.Lock() == nil {
-		defer func() { _ = packing.Unlock() }()
-	}
+	defer holdPacking(m.dir)()
 	unborn := regexp.MustCompile(`(?m)^notice: (HEAD points to an unborn|No default references).*\n?`)
 	found := unborn.ReplaceAllString(m.git("fsck", "--strict", "--no-dangling", "--no-progress"), "")
 	if out := found + m.git("status", "--porcelain"); out != "" {
